@@ -1,0 +1,133 @@
+// Package engine generates many replies at once on one Decoder. It batches
+// every waiting request, reuses the KV cache by token prefix, and samples.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"cure/llm"
+)
+
+// ErrClosed is returned for requests that Close overtook.
+var ErrClosed = errors.New("the model has been closed")
+
+// A Request asks for the continuation of a prompt.
+type Request struct {
+	Prompt []Token
+	llm.Sampling
+	Seed int32
+	// Priority orders the requests that wait: highest first, then oldest.
+	Priority int
+}
+
+// A Result is a finished continuation.
+type Result struct {
+	// Tokens includes the token that ended the reply, if one did.
+	Tokens []Token
+	Stop   llm.Stop
+	// Cached is the number of prompt tokens that came from the cache.
+	Cached      int
+	MeanLogProb float64
+	MeanEntropy float64
+}
+
+// An Engine owns a Decoder in one goroutine.
+type Engine struct {
+	window    int
+	submit    chan *sequence
+	closeOnce sync.Once
+	closing   chan struct{}
+	closed    chan struct{}
+	scheduler *scheduler // belongs to the goroutine until closed is closed
+
+	prefilled, generated atomic.Int64
+}
+
+// New starts an engine. Close stops it.
+func New(d Decoder, cfg Config) *Engine {
+	e := &Engine{
+		window:    cfg.Window,
+		submit:    make(chan *sequence),
+		closing:   make(chan struct{}),
+		closed:    make(chan struct{}),
+		scheduler: newScheduler(d, cfg),
+	}
+	go e.loop()
+	return e
+}
+
+// Generate blocks until the continuation is complete or ctx is done.
+func (e *Engine) Generate(ctx context.Context, req Request) (Result, error) {
+	if err := req.Validate(); err != nil {
+		return Result{}, err
+	}
+	if len(req.Prompt) == 0 {
+		return Result{}, errors.New("the prompt is empty")
+	}
+	if len(req.Prompt) >= e.window {
+		return Result{}, fmt.Errorf("%w: its %d tokens leave no room for a reply in a context of %d",
+			llm.ErrTooLong, len(req.Prompt), e.window)
+	}
+	seq := newSequence(ctx, req)
+	select {
+	case e.submit <- seq:
+	case <-e.closing:
+		return Result{}, ErrClosed
+	case <-ctx.Done():
+		return Result{}, ctx.Err()
+	}
+	select {
+	case out := <-seq.done:
+		return out.result, out.err
+	case <-ctx.Done():
+		return Result{}, ctx.Err()
+	}
+}
+
+// Tokens counts the prompt tokens evaluated and the tokens generated so far.
+func (e *Engine) Tokens() (prefilled, generated int64) {
+	return e.prefilled.Load(), e.generated.Load()
+}
+
+// Close fails the requests in flight and returns once the Decoder is unused.
+func (e *Engine) Close() {
+	e.closeOnce.Do(func() { close(e.closing) })
+	<-e.closed
+}
+
+func (e *Engine) loop() {
+	defer close(e.closed)
+	for e.receive() {
+		prefilled, generated := e.scheduler.step()
+		e.prefilled.Add(int64(prefilled))
+		e.generated.Add(int64(generated))
+	}
+	e.scheduler.failAll(ErrClosed)
+}
+
+// receive queues every request that has arrived, and waits for one if there
+// is nothing else to do. It returns false once the engine is closing.
+func (e *Engine) receive() bool {
+	for {
+		if e.scheduler.idle() {
+			select {
+			case seq := <-e.submit:
+				e.scheduler.enqueue(seq)
+			case <-e.closing:
+				return false
+			}
+		}
+		select {
+		case seq := <-e.submit:
+			e.scheduler.enqueue(seq)
+		case <-e.closing:
+			return false
+		default:
+			return true
+		}
+	}
+}
