@@ -1,0 +1,177 @@
+package llama
+
+// #include "guard.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"cure/internal/gguf"
+	"cure/llm/internal/engine"
+)
+
+// maxSlots is llama.cpp's limit on sequences in one context.
+const maxSlots = 256
+
+// A layout sizes a llama.cpp context.
+type layout struct {
+	capacity   int // tokens in the KV cache
+	batch      int // tokens in one decode
+	microBatch int // tokens in one pass through the model
+	slots      int
+	threads    int
+
+	embeddings bool
+	pooling    gguf.Pooling
+	// noFlash turns flash attention off, which is faster for short texts on a CPU.
+	noFlash bool
+}
+
+// A decoder is a llama.cpp context. One goroutine uses it at a time, apart
+// from interrupt.
+type decoder struct {
+	layout
+	weights *weights
+	c       *C.struct_llama_context
+	memory  *C.struct_llama_memory_i // nil for a model without a cache
+	entries C.struct_llama_batch
+	stop    *C.guard_flag
+	// broken is set once llama.cpp has left a call half-way.
+	broken error
+}
+
+func newDecoder(w *weights, l layout) (*decoder, error) {
+	p := C.llama_context_default_params()
+	p.n_ctx = C.uint32_t(max(l.capacity, l.batch))
+	p.n_batch, p.n_ubatch = C.uint32_t(l.batch), C.uint32_t(l.microBatch)
+	p.n_seq_max = C.uint32_t(l.slots)
+	p.n_threads, p.n_threads_batch = C.int32_t(l.threads), C.int32_t(l.threads)
+	p.kv_unified = true // without it, forking part of a sequence aborts
+	p.swa_full = true   // without it, a sliding window cannot be rewound
+	p.embeddings = C.bool(l.embeddings)
+	p.pooling_type = C.enum_llama_pooling_type(l.pooling)
+	if l.noFlash {
+		p.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
+	}
+
+	d := &decoder{layout: l, weights: w, stop: C.guard_flag_new()}
+	var report C.guard_report
+	if d.c = C.guard_new_context(w.c, p, d.stop, &report); d.c == nil {
+		C.guard_flag_free(d.stop)
+		return nil, fmt.Errorf("%s cannot be started (%w): if memory is short, lower --ctx or --cache-tokens; if not, the file is damaged",
+			w.path, reason(&report))
+	}
+	d.memory = C.llama_get_memory(d.c)
+	d.entries = C.llama_batch_init(C.int32_t(l.batch), 0, 1)
+	return d, nil
+}
+
+// free releases the context and its weights. After a broken call llama.cpp's
+// threads may still be reading them, so they are left alone.
+func (d *decoder) free() {
+	if d.broken != nil {
+		return
+	}
+	C.llama_batch_free(d.entries)
+	C.llama_free(d.c)
+	C.guard_flag_free(d.stop)
+	d.weights.free()
+}
+
+// interrupt fails the decode under way on a CPU, and every later one.
+func (d *decoder) interrupt() { C.guard_flag_set(d.stop, true) }
+
+// interruptWhenDone fails decodes once ctx is done, until release is called.
+func (d *decoder) interruptWhenDone(ctx context.Context) (release func()) {
+	return raiseWhenDone(ctx, d.stop)
+}
+
+func (d *decoder) decode(batch []engine.Entry) error {
+	if d.broken != nil {
+		return d.broken
+	}
+	if len(batch) == 0 || len(batch) > d.batch {
+		return fmt.Errorf("a batch of %d tokens does not fit a context made for 1 to %d", len(batch), d.batch)
+	}
+	b, n := d.entries, len(batch)
+	b.n_tokens = C.int32_t(n)
+	for i, e := range batch {
+		unsafe.Slice(b.token, n)[i] = C.int32_t(e.Token)
+		unsafe.Slice(b.pos, n)[i] = C.int32_t(e.Pos)
+		unsafe.Slice(b.n_seq_id, n)[i] = 1
+		*unsafe.Slice(b.seq_id, n)[i] = C.int32_t(e.Slot)
+		unsafe.Slice(b.logits, n)[i] = 0
+		if e.Logits {
+			unsafe.Slice(b.logits, n)[i] = 1
+		}
+	}
+	var report C.guard_report
+	switch code := C.guard_decode(d.c, b, &report); {
+	case bool(report.broken):
+		d.broken = fmt.Errorf("llama.cpp cannot run %s: %w", d.weights.path, reason(&report))
+		return d.broken
+	case code == 2:
+		return engine.ErrClosed
+	case code != 0:
+		return fmt.Errorf("llama.cpp failed to decode with code %d: %w", code, reason(&report))
+	}
+	return nil
+}
+
+// Step implements engine.Decoder.
+func (d *decoder) Step(batch []engine.Entry) ([][]float32, error) {
+	if err := d.decode(batch); err != nil {
+		return nil, err
+	}
+	var rows [][]float32
+	for i, e := range batch {
+		if !e.Logits {
+			continue
+		}
+		row, err := floats(C.llama_get_logits_ith(d.c, C.int32_t(i)), d.weights.vocab.size())
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+// Fork implements engine.Decoder.
+func (d *decoder) Fork(from, to engine.Slot, n int) {
+	if d.broken == nil {
+		C.llama_memory_seq_cp(d.memory, C.int32_t(from), C.int32_t(to), 0, C.int32_t(n))
+	}
+}
+
+// Trim implements engine.Decoder.
+func (d *decoder) Trim(s engine.Slot, keep int) {
+	if d.broken == nil {
+		C.llama_memory_seq_rm(d.memory, C.int32_t(s), C.int32_t(keep), -1)
+	}
+}
+
+func (d *decoder) clear() {
+	if d.broken == nil {
+		C.llama_memory_clear(d.memory, false)
+	}
+}
+
+// embedding returns the vector of the text in a slot of the last batch, whose
+// last token had the given index. It is valid until the next decode.
+func (d *decoder) embedding(s engine.Slot, last int) ([]float32, error) {
+	if d.pooling == gguf.PoolNone {
+		return floats(C.llama_get_embeddings_ith(d.c, C.int32_t(last)), d.weights.width())
+	}
+	return floats(C.llama_get_embeddings_seq(d.c, C.int32_t(s)), d.weights.width())
+}
+
+func floats(p *C.float, n int) ([]float32, error) {
+	if p == nil {
+		return nil, errors.New("llama.cpp gave no output for this model")
+	}
+	return unsafe.Slice((*float32)(unsafe.Pointer(p)), n), nil
+}

@@ -1,0 +1,181 @@
+package llama
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"cure/internal/gguf"
+	"cure/llm/internal/engine"
+)
+
+const (
+	// embedBatch is the number of tokens that short texts are packed into.
+	embedBatch = 512
+	embedSlots = 64
+	// A text is read up to these lengths. Pooling over all tokens takes them
+	// in one pass, with memory that grows with the square of their number.
+	longestStreamed = 4096
+	longestPooled   = 2048
+)
+
+// An Embedder is a loaded embedding model, used with its own pooling.
+type Embedder struct {
+	file          *gguf.File
+	limit         int
+	before, after []int32 // the tokens around each text
+
+	mu        sync.Mutex // guards the rest
+	decoder   *decoder   // nil once closed
+	shortened int
+}
+
+// NewEmbedder loads the embedding model in a GGUF file.
+func NewEmbedder(ctx context.Context, path string, opts Options) (*Embedder, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	file, err := gguf.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := file.CheckEmbedding(); err != nil {
+		return nil, err
+	}
+	w, err := loadWeights(ctx, file, opts)
+	if err != nil {
+		return nil, err
+	}
+
+	e := &Embedder{file: file, limit: max(min(cmp.Or(file.MaxSequence, file.Context), file.Context, longestStreamed), 4)}
+	e.before, e.after = w.vocab.frame(file.Architecture)
+	l := layout{slots: embedSlots, threads: threads(opts.Threads), embeddings: true, noFlash: !file.Causal}
+	if file.Causal && file.Pooling == gguf.PoolLast {
+		// Reading the last token ourselves spares the others a row of logits.
+		l.microBatch = embedBatch
+	} else {
+		e.limit = min(e.limit, longestPooled)
+		l.pooling, l.microBatch = file.Pooling, max(e.limit, embedBatch)
+	}
+	l.batch = max(e.limit, embedBatch)
+	if e.decoder, err = newDecoder(w, l); err != nil {
+		w.free()
+		return nil, err
+	}
+	return e, nil
+}
+
+// Limit returns the most tokens of a text that are read.
+func (e *Embedder) Limit() int { return e.limit }
+
+// Shortened counts the texts so far that were longer than Limit, and so were
+// embedded by their beginning.
+func (e *Embedder) Shortened() int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.shortened
+}
+
+// TakesInstruction reports whether the model expects an instruction before a query.
+func (e *Embedder) TakesInstruction() bool { return e.file.Architecture == "qwen3" }
+
+// Embed implements llm.Embedder.
+func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.decoder == nil {
+		return nil, engine.ErrClosed
+	}
+	defer e.decoder.interruptWhenDone(ctx)()
+
+	encoded := make([][]int32, len(texts))
+	for i, text := range texts {
+		var err error
+		if encoded[i], err = e.encode(text); err != nil {
+			return nil, err
+		}
+	}
+	vectors := make([][]float32, 0, len(texts))
+	for len(encoded) > 0 {
+		n, size := 1, len(encoded[0])
+		for ; n < min(len(encoded), embedSlots) && size+len(encoded[n]) <= embedBatch; n++ {
+			size += len(encoded[n])
+		}
+		batch, err := e.embedTogether(encoded[:n])
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		vectors, encoded = append(vectors, batch...), encoded[n:]
+	}
+	return vectors, nil
+}
+
+func (e *Embedder) encode(text string) ([]int32, error) {
+	tokens, err := e.decoder.weights.vocab.tokenize(text)
+	if err != nil {
+		return nil, err
+	}
+	if room := e.limit - len(e.before) - len(e.after); len(tokens) > room {
+		tokens = tokens[:room]
+		e.shortened++
+	}
+	if tokens = slices.Concat(e.before, tokens, e.after); len(tokens) == 0 {
+		return nil, fmt.Errorf("%s finds nothing to embed in %q", e.file.Path(), text)
+	}
+	return tokens, nil
+}
+
+func (e *Embedder) embedTogether(texts [][]int32) ([][]float32, error) {
+	var batch []engine.Entry
+	for i, tokens := range texts {
+		for pos, t := range tokens {
+			wanted := e.decoder.pooling != gguf.PoolNone || pos == len(tokens)-1
+			batch = append(batch, engine.Entry{Slot: engine.Slot(i), Token: t, Pos: pos, Logits: wanted})
+		}
+	}
+	e.decoder.clear()
+	if err := e.decoder.decode(batch); err != nil {
+		return nil, err
+	}
+	vectors, end := make([][]float32, len(texts)), 0
+	for i, tokens := range texts {
+		end += len(tokens)
+		raw, err := e.decoder.embedding(engine.Slot(i), end-1)
+		if err != nil {
+			return nil, err
+		}
+		if vectors[i] = unit(raw); vectors[i] == nil {
+			return nil, fmt.Errorf("%s gives embeddings that are not numbers: its weights are damaged, so fetch it again", e.file.Path())
+		}
+	}
+	return vectors, nil
+}
+
+// unit returns a copy of v with length 1, or nil if there is none.
+func unit(v []float32) []float32 {
+	var sum float64
+	for _, x := range v {
+		sum += float64(x) * float64(x)
+	}
+	if !(sum > 0) || math.IsInf(sum, 0) {
+		return nil
+	}
+	scaled, length := make([]float32, len(v)), math.Sqrt(sum)
+	for i, x := range v {
+		scaled[i] = float32(float64(x) / length)
+	}
+	return scaled
+}
+
+// Close frees the model.
+func (e *Embedder) Close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.decoder != nil {
+		e.decoder.free()
+		e.decoder = nil
+	}
+}

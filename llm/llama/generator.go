@@ -1,0 +1,131 @@
+package llama
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"cure/internal/gguf"
+	"cure/llm"
+	"cure/llm/internal/chat"
+	"cure/llm/internal/engine"
+)
+
+// A Generator is a loaded chat model. It decodes all requests in flight in
+// one batch, and continues conversations from its KV cache.
+type Generator struct {
+	vocab   *vocabulary
+	format  *chat.Format
+	decoder *decoder
+	engine  *engine.Engine
+	limits  engine.Config
+
+	closeOnce sync.Once
+	mu        sync.RWMutex // read-locked while the vocabulary is in use
+	closed    bool
+}
+
+// NewGenerator loads the chat model in a GGUF file.
+func NewGenerator(ctx context.Context, path string, opts Options) (*Generator, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	file, err := gguf.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := file.CheckChat(); err != nil {
+		return nil, err
+	}
+	limits, err := opts.limits(file, totalMemory())
+	if err != nil {
+		return nil, err
+	}
+	w, err := loadWeights(ctx, file, opts)
+	if err != nil {
+		return nil, err
+	}
+	g, err := newGenerator(w, file.Template, limits, threads(opts.Threads))
+	if err != nil {
+		w.free()
+	}
+	return g, err
+}
+
+func newGenerator(w *weights, template string, limits engine.Config, threads int) (*Generator, error) {
+	if !w.autoregressive() {
+		return nil, fmt.Errorf("%s is an encoder or diffusion model, which cannot be run here: use a chat model such as qwen2.5-7b", w.path)
+	}
+	format, err := chat.New(template, w.vocab.forChat())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", w.path, err)
+	}
+	limits.Ends = func(t engine.Token) bool { return w.vocab.ends[t] }
+	if limits.NoReuse = !w.reusable(); limits.NoReuse {
+		limits.Slots = limits.Parallel // such a model pays for each slot
+	}
+	d, err := newDecoder(w, layout{capacity: limits.Capacity, batch: limits.Batch, microBatch: limits.Batch, slots: limits.Slots, threads: threads})
+	if err != nil {
+		return nil, err
+	}
+	return &Generator{vocab: w.vocab, format: format, decoder: d, engine: engine.New(d, limits), limits: limits}, nil
+}
+
+// Generate implements llm.Generator.
+func (g *Generator) Generate(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	if g.closed {
+		return llm.Reply{}, engine.ErrClosed
+	}
+	prompt, err := g.format.Encode(req.Messages)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	// Longer conversations go first, while their earlier turns are cached.
+	result, err := g.engine.Generate(ctx, engine.Request{Prompt: prompt.Tokens, Sampling: req.Sampling, Seed: req.Seed, Priority: len(req.Messages)})
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	spoken := result.Tokens
+	if result.Stop == llm.StopEnd {
+		spoken = spoken[:len(spoken)-1]
+	}
+	output, err := g.vocab.text(spoken)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	thinking, text := prompt.Split(output)
+	return llm.Reply{
+		Text:            text,
+		Thinking:        thinking,
+		Stop:            result.Stop,
+		PromptTokens:    len(prompt.Tokens),
+		CachedTokens:    result.Cached,
+		GeneratedTokens: len(result.Tokens),
+		MeanLogProb:     result.MeanLogProb,
+		MeanEntropy:     result.MeanEntropy,
+	}, nil
+}
+
+// Context returns the most tokens in one conversation.
+func (g *Generator) Context() int { return g.limits.Window }
+
+// Parallel returns the most replies generated at once.
+func (g *Generator) Parallel() int { return g.limits.Parallel }
+
+// Tokens counts the prompt tokens evaluated and the tokens generated so far,
+// unfinished replies included.
+func (g *Generator) Tokens() (prefilled, generated int64) { return g.engine.Tokens() }
+
+// Close fails the requests in flight and frees the model.
+func (g *Generator) Close() {
+	g.closeOnce.Do(func() {
+		g.decoder.interrupt()
+		g.engine.Close()
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.closed = true
+		g.decoder.free()
+	})
+}

@@ -1,0 +1,88 @@
+package llama
+
+// #include <stdlib.h>
+// #include "guard.h"
+import "C"
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"cure/internal/gguf"
+)
+
+var warnUntuned sync.Once
+
+// weights is a loaded model file.
+type weights struct {
+	path  string
+	c     *C.struct_llama_model
+	vocab *vocabulary
+}
+
+func loadWeights(ctx context.Context, file *gguf.File, opts Options) (*weights, error) {
+	start()
+	if !C.guard_tuned() {
+		warnUntuned.Do(func() {
+			opts.warn("this build does not use the CPU's vector instructions and is several times slower: build it with `make build`")
+		})
+	}
+	path := C.CString(file.Path())
+	defer C.free(unsafe.Pointer(path))
+	stop := C.guard_flag_new()
+	defer C.guard_flag_free(stop)
+
+	var report C.guard_report
+	release := raiseWhenDone(ctx, stop)
+	model := C.guard_load(path, stop, &report)
+	release()
+	if model == nil {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, fmt.Errorf("%s cannot be loaded (%w): it is damaged, or of a family that the built-in llama.cpp of December 2025 does not know",
+			file.Path(), reason(&report))
+	}
+	w := &weights{path: file.Path(), c: model, vocab: newVocabulary(C.llama_model_get_vocab(model))}
+	if w.vocab.kind == C.LLAMA_VOCAB_TYPE_NONE || w.vocab.size() == 0 {
+		w.free()
+		return nil, fmt.Errorf("%s has no tokenizer: fetch or convert it again", file.Path())
+	}
+	if w.vocab.kind == C.LLAMA_VOCAB_TYPE_BPE && (bool(report.unknown_pretokenizer) || file.PreTokenizer == "default") {
+		opts.warn(fmt.Sprintf("%s does not name a known pre-tokenizer, so text may be split wrongly and answers be worse: use a newer conversion of the model", file.Path()))
+	}
+	return w, nil
+}
+
+func (w *weights) free() { C.llama_model_free(w.c) }
+
+// reusable reports whether the model's cache can be forked and rewound.
+func (w *weights) reusable() bool {
+	return !bool(C.llama_model_is_recurrent(w.c) || C.llama_model_is_hybrid(w.c))
+}
+
+// autoregressive reports whether the model writes a token at a time from its
+// prompt alone.
+func (w *weights) autoregressive() bool {
+	return !bool(C.llama_model_has_encoder(w.c) || C.llama_model_is_diffusion(w.c))
+}
+
+func (w *weights) width() int { return int(C.llama_model_n_embd(w.c)) }
+
+// raiseWhenDone raises the flag if ctx is done before release is called.
+// Release lowers it again.
+func raiseWhenDone(ctx context.Context, flag *C.guard_flag) (release func()) {
+	raised := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		C.guard_flag_set(flag, true)
+		close(raised)
+	})
+	return func() {
+		if !stop() {
+			<-raised
+			C.guard_flag_set(flag, false)
+		}
+	}
+}
