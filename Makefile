@@ -1,0 +1,35 @@
+# llama.cpp is compiled for the CPU of the machine that builds it. Every target
+# gets the same flags, because each new set of flags compiles it again.
+TUNE ?= -O3 -march=native -DGGML_USE_CPU_REPACK -w
+export CGO_ENABLED := 1
+export CGO_CFLAGS := $(TUNE)
+export CGO_CXXFLAGS := $(TUNE)
+
+DEMO_MODEL := smollm2-1.7b:q4_0
+
+.PHONY: build demo test lint typecheck
+
+build:
+	@echo "Building. The first build compiles llama.cpp, which takes a few minutes."
+	go build -o cure .
+
+demo: build
+	./cure pull $(DEMO_MODEL) minilm
+	./cure run sample --model $(DEMO_MODEL) --embed-model minilm -n 4 --max-tokens 200
+	@echo
+	@echo 'To answer your own questions with the default 7B model (a download of about 9 GB),'
+	@echo 'put one on each line of a file, as in {"question": "What is 6 times 7?"}, and run:'
+	@echo
+	@echo '    ./cure pull qwen2.5-7b qwen3-embedding-0.6b'
+	@echo '    ./cure run questions.jsonl'
+
+# One package at a time, since a model uses every core.
+test: build
+	./cure pull smollm2-135m minilm
+	CURE_TEST_MODELS=required go test -p 1 -timeout 30m ./...
+
+lint:
+	golangci-lint run ./...
+
+typecheck:
+	go build ./...

@@ -1,0 +1,117 @@
+// Package cli holds the commands, a file each.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"github.com/ollama/ollama/format"
+	"golang.org/x/term"
+
+	"cure/internal/badinput"
+	"cure/internal/progress"
+	"cure/llm/llama"
+	"cure/models"
+)
+
+// Commands is the grammar of the command line.
+type Commands struct {
+	JSON    bool `help:"Write JSON to standard output."`
+	Verbose bool `help:"Show llama.cpp's log on standard error."`
+
+	Run    runCommand    `cmd:"" help:"Answer every question in a file, and score those that have a gold answer."`
+	Ask    askCommand    `cmd:"" help:"Answer one question, and show how."`
+	Pull   pullCommand   `cmd:"" help:"Download or convert models. No other command uses the network."`
+	Models modelsCommand `cmd:"" help:"List the models on this machine, and those that have short names."`
+	Doctor doctorCommand `cmd:"" help:"Describe this build and this machine."`
+}
+
+// ParserOptions returns what kong needs besides Commands.
+func ParserOptions() []kong.Option {
+	return []kong.Option{
+		kong.Name("cure"),
+		kong.Description("Make a local language model answer hard questions more accurately, offline and without labels."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.WithHyphenPrefixedParameters(true), // so that a negative number is a value
+		kong.Vars{"chat": models.DefaultChat, "embedding": models.DefaultEmbedding},
+	}
+}
+
+// Execute runs the command that was parsed into c.
+func (c *Commands) Execute(ctx context.Context, parsed *kong.Context) error {
+	llama.SetVerbose(c.Verbose)
+	if !c.Verbose {
+		slog.SetDefault(slog.New(slog.DiscardHandler)) // the converter's log
+	}
+	terminal := term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && !c.Verbose
+	e := &env{stdout: os.Stdout, json: c.JSON, display: progress.New(os.Stderr, terminal)}
+	var err error
+	if e.store, err = models.FromEnvironment(); err != nil {
+		return badinput.Mark(err)
+	}
+	e.store.Progress = e.showBytes
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	return parsed.Run(e)
+}
+
+// An env is what every command works with.
+type env struct {
+	stdout  io.Writer
+	json    bool
+	display *progress.Display
+	store   *models.Store
+}
+
+// print writes a command's result: the value as JSON, or else what describe
+// writes, with tabs setting columns.
+func (e *env) print(value any, describe func(p *page)) error {
+	if e.json {
+		encoder := json.NewEncoder(e.stdout)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	}
+	var p page
+	describe(&p)
+	w := tabwriter.NewWriter(e.stdout, 0, 0, 2, ' ', 0)
+	if _, err := io.WriteString(w, progress.Printable(p.String())); err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+type page struct{ strings.Builder }
+
+func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+// cell makes text fit a column, with an ellipsis if it is longer than width.
+func cell(text string, width int) string {
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > width {
+		return string(runes[:width-1]) + "…"
+	}
+	return string(runes)
+}
+
+func (e *env) showBytes(task string, total int64, done func() int64) (end func()) {
+	if total == 0 {
+		return e.display.Start(task, nil)
+	}
+	started, before := time.Now(), done()
+	return e.display.Start(task+" ("+format.HumanBytes(total)+")", func() progress.Status {
+		now := done()
+		return progress.Status{
+			Fraction: float64(now) / float64(total),
+			Text: fmt.Sprintf("%s of %s, %s", format.HumanBytes(now), format.HumanBytes(total),
+				progress.Left(float64(now-before), float64(total-now), time.Since(started))),
+		}
+	})
+}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"github.com/ollama/ollama/format"
+
+	"cure/models"
+)
+
+type modelsCommand struct{}
+
+func (modelsCommand) Run(e *env) error {
+	listing := struct {
+		Models  []models.Model `json:"models"`
+		Catalog []models.Entry `json:"catalog"`
+	}{e.listModels(), models.Catalog()}
+	return e.print(listing, func(p *page) {
+		if len(listing.Models) == 0 {
+			p.line("No model is on this machine yet.")
+		} else {
+			p.line("On this machine:")
+		}
+		for _, m := range listing.Models {
+			p.line("  %s\t%s\t%s\t%s", m.Name, role(m.Embedding), format.HumanBytes(m.Size), m.Path)
+		}
+		p.line("\nFor `cure pull`:")
+		for _, c := range listing.Catalog {
+			note := ""
+			if c.Name == models.DefaultChat || c.Name == models.DefaultEmbedding {
+				note = " (default)"
+			}
+			p.line("  %s\t%s%s\t%s\t%s", c.Name, role(c.Embedding), note, c.Quantization, c.Repository)
+		}
+	})
+}
+
+// listModels warns of the models that it leaves out.
+func (e *env) listModels() []models.Model {
+	found, faults := e.store.List()
+	for _, err := range faults {
+		e.display.Warn(err.Error())
+	}
+	return append([]models.Model{}, found...)
+}
+
+func role(embedding bool) string {
+	if embedding {
+		return "embedding"
+	}
+	return "chat"
+}

@@ -1,0 +1,51 @@
+// Cure makes a local language model answer questions more accurately, offline
+// and without labels. See README.md, or run "cure --help".
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"cure/internal/badinput"
+	"cure/internal/cli"
+	"cure/internal/progress"
+)
+
+const (
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	var commands cli.Commands
+	parsed, err := kong.Must(&commands, cli.ParserOptions()...).Parse(os.Args[1:])
+	if err != nil {
+		err = badinput.Errorf("%w; see `cure --help`", err)
+	} else {
+		err = commands.Execute(ctx, parsed)
+	}
+	switch {
+	case err == nil:
+	case errors.Is(err, context.Canceled):
+		exit(exitInterrupted, "interrupted")
+	case badinput.Is(err):
+		exit(exitBadInput, err.Error())
+	default:
+		exit(exitFailed, err.Error())
+	}
+}
+
+func exit(code int, message string) {
+	fmt.Fprintln(os.Stderr, "cure:", progress.Printable(message))
+	os.Exit(code)
+}
