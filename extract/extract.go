@@ -3,8 +3,10 @@
 package extract
 
 import (
+	"cmp"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,14 +24,18 @@ type Rule struct {
 	Kind Kind
 	// Options are the texts of a Choice's options, from A on.
 	Options []string
+	// Question is the question's text, if it is known. Its numbers are passed
+	// over in a closing sentence such as "There are 24 pencils in 4 boxes."
+	Question string
 }
 
 var (
-	number  = regexp.MustCompile(`(?:\B-)?(?:\d{1,3}(?:,\d{3})+\b|\d+|\B\.\d+)(?:\.\d+)?(?:/\d+)?`)
-	plain   = regexp.MustCompile(`^-?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?:/\d+)?$`)
-	dress   = regexp.MustCompile(`\\(?:text|textbf|mathrm|mathbf)\b|\\[$,!]|[{}$*\s]`)
-	letter = regexp.MustCompile(`^\(?([A-Z])(?:$|[).:])`)
-	stated  = regexp.MustCompile(`(?m)(?i:answer(?: is)?)[\s:*]*(?i:option )?(?:\(([A-Z])\)|([A-Z])(?:[).:*]|\s*$))`)
+	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n`)
+	number      = regexp.MustCompile(`(?:\B-)?(?:\d{1,3}(?:,\d{3})+\b|\d+|\B\.\d+)(?:\.\d+)?(?:/\d+)?`)
+	plain       = regexp.MustCompile(`^-?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?:/\d+)?$`)
+	dress       = regexp.MustCompile(`\\(?:text|textbf|mathrm|mathbf)\b|\\[$,!]|[{}$*\s]`)
+	letter      = regexp.MustCompile(`^\(?([A-Z])(?:$|[).:])`)
+	stated      = regexp.MustCompile(`(?m)(?:(?i:answer(?: is)?)|^A:)[\s:*]*(?i:option )?(?:\(([A-Z])\)|([A-Z])(?:[).:*]|\s*$))`)
 )
 
 // Answer returns the final answer in a reply, or "" if it has none. That is
@@ -45,7 +51,23 @@ func (r Rule) Answer(reply string, finished bool) string {
 	case r.Kind == Choice:
 		return r.option(last(stated.FindAllStringSubmatch(reply, -1)))
 	}
-	return last(number.FindAllString(reply, -1))
+	return r.closingNumber(reply)
+}
+
+func (r Rule) closingNumber(reply string) string {
+	given := number.FindAllString(r.Question, -1)
+	for _, sentence := range slices.Backward(sentenceEnd.Split(reply, -1)) {
+		numbers := number.FindAllString(sentence, -1)
+		if len(numbers) == 0 {
+			continue
+		}
+		closing := last(numbers)
+		if strings.Contains(sentence, "=") {
+			return closing
+		}
+		return cmp.Or(last(slices.DeleteFunc(numbers, func(n string) bool { return slices.Contains(given, n) })), closing)
+	}
+	return ""
 }
 
 // Equal reports whether two answers are the same number, or else the same

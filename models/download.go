@@ -44,7 +44,7 @@ func (s *Store) download(ctx context.Context, src source, f hubFile, dst string)
 	}
 	t := transfer{remote: f, local: local, have: &meter{ctx: ctx}}
 	t.have.Store(info.Size())
-	if f.Size > 1<<20 {
+	if strings.HasSuffix(f.Path, ".gguf") || isSafetensors(f.Path) { // the rest are small
 		defer s.begin("Downloading "+path.Base(src.repo)+"/"+f.Path, f.Size, t.have.Load)()
 	}
 

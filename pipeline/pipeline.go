@@ -29,7 +29,9 @@ type Question struct {
 }
 
 // Rule returns the rule that reads and compares this question's answers.
-func (q Question) Rule() extract.Rule { return extract.Rule{Kind: q.Kind, Options: q.Options} }
+func (q Question) Rule() extract.Rule {
+	return extract.Rule{Kind: q.Kind, Options: q.Options, Question: q.Stem}
+}
 
 // An EarlyStop says when a vote ends.
 type EarlyStop string

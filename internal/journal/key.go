@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strconv"
 
 	"cure/llm"
 )
@@ -52,7 +53,7 @@ func keyOf(model string, turns thread, s llm.Sampling, seed int32) Key {
 		{"seed", float64(seed)},
 	} {
 		if field.value != 0 {
-			text = fmt.Appendf(text, "%s %v\n", field.name, field.value)
+			text = fmt.Appendf(text, "%s %s\n", field.name, strconv.FormatFloat(field.value, 'f', -1, 64))
 		}
 	}
 	sum := sha256.Sum256(text)

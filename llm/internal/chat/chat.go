@@ -109,7 +109,7 @@ func fixedDate(args []jinja.Value, _ map[string]jinja.Value) (jinja.Value, error
 	return jinja.NewString(strings.NewReplacer(
 		"%Y", "2024", "%y", "24", "%m", "07", "%b", "Jul", "%B", "July", "%d", "26", "%-d", "26",
 		"%a", "Fri", "%A", "Friday", "%H", "00", "%M", "00", "%S", "00", "%%", "%",
-	).Replace(args[0].String())), nil
+	).Replace(args[0].AsString())), nil
 }
 
 // explain names the template in an error. A template comes from a model file,
