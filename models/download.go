@@ -3,7 +3,7 @@ package models
 import (
 	"cmp"
 	"context"
-	"crypto/sha1" //nolint:gosec // git's object id, the hub's only digest for small files
+	"crypto/sha1" // git's object id, the hub's only digest for small files
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -100,7 +100,7 @@ func (t transfer) verify(ctx context.Context) (sum string, ok bool, err error) {
 	content := sha256.New()
 	listed, want, sinks := content, t.remote.LFS.OID, []io.Writer{&meter{ctx: ctx}, content}
 	if want == "" {
-		listed, want = sha1.New(), t.remote.OID //nolint:gosec // see the import
+		listed, want = sha1.New(), t.remote.OID
 		listed.Write(fmt.Appendf(nil, "blob %d\x00", t.remote.Size))
 		sinks = append(sinks, listed)
 	}

@@ -45,7 +45,7 @@ func (s *Solver) CURE(ctx context.Context, q Question, neighbors []Question) (Re
 		return Result{}, errors.New("CURE needs at least one neighbor")
 	}
 	var rounds []*practice
-	history := func(context.Context, int) ([]llm.Message, error) { return s.start(), nil }
+	var history opening = func(context.Context, int) ([]llm.Message, error) { return s.start(), nil }
 	for _, near := range slices.Backward(neighbors) {
 		p := &practice{solver: s, near: near, before: history, lessons: make([]*Lesson, s.Samples)}
 		var err error
@@ -71,12 +71,15 @@ func (s *Solver) CURE(ctx context.Context, q Question, neighbors []Question) (Re
 	return result, nil
 }
 
+// An opening produces the turns of conversation i up to some point.
+type opening func(ctx context.Context, i int) ([]llm.Message, error)
+
 // A practice is a Round under way. A conversation passes through it only when
 // a later vote asks for that conversation, which happens at most once.
 type practice struct {
 	solver  *Solver
 	near    Question
-	before  func(ctx context.Context, i int) ([]llm.Message, error)
+	before  opening
 	label   Vote
 	lessons []*Lesson
 }

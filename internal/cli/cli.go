@@ -90,7 +90,7 @@ func (e *env) print(value any, describe func(p *page)) error {
 
 type page struct{ strings.Builder }
 
-func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+func (p *page) line(format string, args ...any) { fmt.Fprintf(&p.Builder, format+"\n", args...) }
 
 // cell makes text fit a column, with an ellipsis if it is longer than width.
 func cell(text string, width int) string {

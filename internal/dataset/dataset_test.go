@@ -66,7 +66,7 @@ func TestErrorsNameThePlaceAndTheCure(t *testing.T) {
 }
 
 func TestUnusableIDsAreReplaced(t *testing.T) {
-	for second, want := range map[string]string{`"id": "a", `: `q.jsonl:2: the id "a" is also at q.jsonl:1`, "": "q.jsonl:2: this row has no id"} {
+	for second, want := range map[string]string{`"id": "a",`: `q.jsonl:2: the id "a" is also at q.jsonl:1`, "": "q.jsonl:2: this row has no id"} {
 		set, err := read(t, `{"id": "a", "question": "x"}`+"\n{"+second+`"question": "y"}`)
 		if err != nil || set.Rows[0].ID != "1" || set.Rows[1].ID != "2" || !strings.Contains(strings.Join(set.Warnings, ""), want) {
 			t.Errorf("got %+v, %v; want %q", set, err, want)

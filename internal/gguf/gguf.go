@@ -13,9 +13,9 @@ import (
 	"github.com/ollama/ollama/fs/ggml"
 )
 
-// MaxSequenceKey, after the architecture's name and a dot, holds the number
-// of tokens that an embedding model was trained to read. GGUF has no standard
-// key for it, and the context length is often larger.
+// MaxSequenceKey follows the architecture's name and a dot. It holds the
+// number of tokens that an embedding model was trained to read: GGUF has no
+// standard key for that, and the context length is often larger.
 const MaxSequenceKey = "max_seq_length"
 
 // A Pooling says how an embedding model makes one vector from its tokens.
@@ -159,6 +159,11 @@ func readHeader(path string) (ggml.KV, int64, error) {
 	model, err := ggml.Decode(file, maxLayers)
 	if err != nil {
 		return nil, 0, fmt.Errorf("%s is cut short (%w): download or copy it again", path, err)
+	}
+	for key, value := range model.KV() {
+		if epsilon, ok := value.(float32); ok && strings.HasSuffix(key, "_epsilon") && !(epsilon >= 0) {
+			return nil, 0, fmt.Errorf("%s is damaged: %s is %v; download or copy it again", path, key, epsilon)
+		}
 	}
 	return model.KV(), info.Size(), nil
 }

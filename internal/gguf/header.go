@@ -7,29 +7,44 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
 // maxLayers bounds the arrays that are read, which hold a value per layer.
 const maxLayers = 512
 
-// The types of metadata value that have no fixed size, and the sizes of the rest.
+// Some types of metadata value, and the sizes of those that have a fixed one.
 const (
-	typeUint32 = 4
-	typeString = 8
-	typeArray  = 9
+	typeUint32  = 4
+	typeInt32   = 5
+	typeFloat32 = 6
+	typeString  = 8
+	typeArray   = 9
 )
 
 var sizeOfType = map[uint64]uint64{0: 1, 1: 1, 2: 2, 3: 2, 4: 4, 5: 4, 6: 4, 7: 1, 10: 8, 11: 8, 12: 8}
 
+const (
+	tokensKey     = "tokenizer.ggml.tokens"
+	scoresKey     = "tokenizer.ggml.scores"
+	tokenTypesKey = "tokenizer.ggml.token_type"
+)
+
+// llama.cpp reads these arrays without checking the type of their elements.
+var elementTypes = map[string]uint64{tokensKey: typeString, scoresKey: typeFloat32, tokenTypesKey: typeInt32, "tokenizer.ggml.merges": typeString}
+
+// These types of tensor are retired, or not for weights. llama.cpp crashes on them.
+var unusableTensorTypes = []uint64{4, 5, 9, 15, 24, 25, 26, 27, 28, 31, 32, 33, 36, 37, 38}
+
 var errHeaderCut = errors.New("is cut short or damaged: its header runs past its end; download or copy it again")
 
 // checkHeader walks a header and holds every length in it against the file's
-// size. The readers that follow trust those lengths: they would allocate
-// whatever a damaged one asks for. Its errors continue a sentence that starts
+// size. The readers that follow trust what they find: they would allocate
+// whatever a damaged length asks for, or divide by a zero. Its errors continue a sentence that starts
 // with the file's name.
 func checkHeader(r io.Reader, size int64) error {
-	w := walker{r: bufio.NewReaderSize(r, 1<<16), left: uint64(size)}
+	w := walker{r: bufio.NewReaderSize(r, 1<<16), left: uint64(size), lengths: map[string]uint64{}}
 	if start, _ := w.r.Peek(64); !bytes.HasPrefix(start, []byte("GGUF")) {
 		return fmt.Errorf("is not a GGUF model: %s", guess(start))
 	}
@@ -42,11 +57,11 @@ func checkHeader(r io.Reader, size int64) error {
 		w.keyValue()
 	}
 	for ; tensors > 0 && w.err == nil; tensors-- {
-		w.name()
-		dims := w.uint(4)
-		w.require(dims <= 4, "a tensor has too many dimensions")
-		w.skip(dims, 8)
-		w.skip(1, 4+8) // its type and offset
+		w.tensor()
+	}
+	for _, key := range []string{scoresKey, tokenTypesKey} {
+		n, ok := w.lengths[key]
+		w.require(!ok || n >= w.lengths[tokensKey], key+" is shorter than the vocabulary")
 	}
 	return w.err
 }
@@ -69,6 +84,8 @@ type walker struct {
 	r    *bufio.Reader
 	left uint64
 	err  error
+	// lengths has the length of each array so far.
+	lengths map[string]uint64
 }
 
 func (w *walker) require(ok bool, fault string) {
@@ -128,8 +145,14 @@ func (w *walker) keyValue() {
 	}
 	if kind == typeArray {
 		kind, count = w.uint(4), w.uint(8)
+		w.lengths[key] = count
 		perLayer := strings.Contains(key, ".attention.head_count")
 		w.require(!perLayer || count > 0 && count <= maxLayers, key+" does not have a value per layer")
+	}
+	if want, ok := elementTypes[key]; ok {
+		_, isArray := w.lengths[key]
+		// Some converters write the token types without a sign.
+		w.require(isArray && (kind == want || want == typeInt32 && kind == typeUint32), key+" has the wrong type")
 	}
 	if kind != typeString {
 		w.require(sizeOfType[kind] > 0, key+" has an unknown type")
@@ -141,4 +164,14 @@ func (w *walker) keyValue() {
 		w.require(n < 1<<28, key+" is unreadable")
 		w.skip(n, 1)
 	}
+}
+
+func (w *walker) tensor() {
+	name, dims := w.name(), w.uint(4)
+	w.require(dims > 0 && dims <= 4, "the tensor "+name+" has an impossible shape")
+	for ; dims > 0 && w.err == nil; dims-- {
+		w.require(w.uint(8) > 0, "the tensor "+name+" is empty")
+	}
+	w.require(!slices.Contains(unusableTensorTypes, w.uint(4)), "the tensor "+name+" is of a type that llama.cpp does not run")
+	w.skip(1, 8) // its offset
 }

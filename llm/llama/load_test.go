@@ -28,6 +28,9 @@ func TestUnusableModelsAreNamed(t *testing.T) {
 		{metadata: metadata{"tokenizer.chat_template": "{% for %}"}, want: "chat template"},
 		{metadata: metadata{"general.architecture": "future", "future.context_length": uint32(99)}, want: "unknown model architecture"},
 		{metadata: metadata{"llama.block_count": uint32(2)}, want: "missing tensor"},
+		{metadata: metadata{"llama.attention.layer_norm_rms_epsilon": float32(-1)}, want: "is damaged"},
+		{metadata: metadata{"tokenizer.ggml.token_type": []int32{1}}, want: "shorter than the vocabulary"},
+		{metadata: metadata{"tokenizer.ggml.tokens": []int32{1}}, want: "has the wrong type"},
 		{metadata: metadata{"llama.expert_used_count": uint32(3)}, want: "GGML_ASSERT"},
 		{metadata: metadata{"llama.attention.key_length": uint32(1 << 30)}, opts: llama.Options{CacheTokens: 1 << 20}, want: "of memory"},
 	} {
@@ -66,7 +69,7 @@ func TestDamagedHeadersGiveErrors(t *testing.T) {
 		}
 	}
 	path, refused := filepath.Join(t.TempDir(), "damaged.gguf"), 0
-	seeded.Check(t, 300, func(rt *rapid.T) {
+	seeded.Check(t, 1500, func(rt *rapid.T) {
 		damaged := slices.Clone(whole)
 		for range rapid.IntRange(1, 2).Draw(rt, "faults") {
 			place := places[int(rapid.Uint32().Draw(rt, "place")*2654435761>>8)%len(places)]
