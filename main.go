@@ -30,7 +30,11 @@ func main() {
 	var commands cli.Commands
 	parsed, err := kong.Must(&commands, cli.ParserOptions()...).Parse(os.Args[1:])
 	if err != nil {
-		err = badinput.Errorf("%w; see `cure --help`", err)
+		help := "cure"
+		if bad, ok := errors.AsType[*kong.ParseError](err); ok && bad.Context != nil && bad.Context.Selected() != nil {
+			help += " " + bad.Context.Selected().Name
+		}
+		err = badinput.Errorf("%w; see `%s --help`", err, help)
 	} else {
 		err = commands.Execute(ctx, parsed)
 	}

@@ -25,6 +25,10 @@ type Embedder interface {
 // model's context. No turn is ever dropped to make one fit.
 var ErrTooLong = errors.New("conversation too long")
 
+// ErrUnusable is wrapped by an error that the model would give for other
+// requests too, such as for damaged weights.
+var ErrUnusable = errors.New("the model cannot be used")
+
 // A Role says who wrote a Message.
 type Role string
 

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"cure/internal/atomicfile"
+	"cure/internal/gguf"
 )
 
 // digestOf is the SHA-256 of a model's one file, or else of its parts' sums.
@@ -28,18 +29,36 @@ func digestOf(parts []part) string {
 
 // openLoose describes a GGUF file that was not pulled.
 func (s *Store) openLoose(ctx context.Context, src source) (Model, error) {
-	m, file, err := describe(src.name, src.path)
+	m, err := describe(src.name, src.path)
+	if err == nil {
+		m.Digest, err = digestWith(ctx, m, s.hashOnce)
+	}
+	return m, err
+}
+
+// openVerified reads all of a stored model, to be sure that it is as it was pulled.
+func (s *Store) openVerified(ctx context.Context, id string) (Model, error) {
+	m, err := s.openStored(id)
 	if err != nil {
 		return m, err
 	}
-	parts := make([]part, len(file.Parts))
-	for i, path := range file.Parts {
-		if parts[i], err = s.hashOnce(ctx, path); err != nil {
-			return m, err
-		}
+	digest, err := digestWith(ctx, m, s.hash)
+	if err == nil && digest != m.Digest {
+		err = fmt.Errorf("%s has changed since it was pulled", m.Path)
 	}
-	m.Digest = digestOf(parts)
-	return m, nil
+	return m, err
+}
+
+func digestWith(ctx context.Context, m Model, hash func(context.Context, string) (part, error)) (string, error) {
+	var parts []part
+	for _, path := range gguf.Parts(m.Path) {
+		p, err := hash(ctx, path)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, p)
+	}
+	return digestOf(parts), nil
 }
 
 // hashOnce remembers a file's sum for as long as its size and time stay the same.
@@ -71,7 +90,7 @@ func (s *Store) hash(ctx context.Context, path string) (part, error) {
 		return part{}, err
 	}
 	sum, read := sha256.New(), &meter{ctx: ctx}
-	defer s.begin("Checking "+filepath.Base(path), info.Size(), read.Load)()
+	defer s.begin("Checking "+path, info.Size(), read.Load)()
 	n, err := io.Copy(io.MultiWriter(read, sum), f)
 	return part{Name: filepath.Base(path), Size: n, SHA256: hex.EncodeToString(sum.Sum(nil))}, err
 }

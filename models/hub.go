@@ -39,6 +39,8 @@ type transientError struct{ error }
 
 func (e transientError) Unwrap() error { return e.error }
 
+var errNotOnHub = errors.New("check the model's name")
+
 var nextPage = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
 
 // list returns every file of a repository.
@@ -128,7 +130,7 @@ func checkStatus(link *url.URL, resp *http.Response) error {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		return fmt.Errorf("%s: check the name; for a private or gated model, accept its terms and set HF_TOKEN", answer)
 	case code == http.StatusNotFound:
-		return fmt.Errorf("%s: check the model's name", answer)
+		return nameErrorf("%s: %w", answer, errNotOnHub)
 	case code == http.StatusTooManyRequests || code == http.StatusRequestTimeout || code >= 500:
 		return transientError{errors.New(answer)}
 	}

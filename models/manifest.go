@@ -68,7 +68,7 @@ func (s *Store) openStored(id string) (Model, error) {
 			return Model{}, fmt.Errorf("%s has %d bytes, but had %d when it was pulled", filepath.Join(dir, p.Name), info.Size(), p.Size)
 		}
 	}
-	model, _, err := describe(m.Name, filepath.Join(dir, m.Files[0].Name))
+	model, err := describe(m.Name, filepath.Join(dir, m.Files[0].Name))
 	model.Digest = digestOf(m.Files)
 	return model, err
 }

@@ -40,7 +40,7 @@ func (s *Store) parse(name string) (source, error) {
 		base, quantization = m[1], strings.Replace(strings.ToLower(m[2]), "fp", "f", 1)
 	}
 	for _, e := range catalog {
-		if strings.EqualFold(e.Name, base) {
+		if strings.EqualFold(e.Name, base) || strings.EqualFold(e.Repository, base) && !exists(base) {
 			quantization = cmp.Or(quantization, e.Quantization)
 			return source{name: e.Name + ":" + quantization, id: e.Name + "-" + quantization,
 				repo: e.Repository, revision: "main", quantization: quantization}, nil
@@ -49,12 +49,12 @@ func (s *Store) parse(name string) (source, error) {
 	if info, err := os.Stat(base); err == nil && info.IsDir() {
 		return folderSource(base, quantization)
 	}
-	if _, err := os.Stat(name); err == nil {
+	if exists(name) {
 		return source{name: name, path: name}, nil
 	}
 	for _, dir := range s.looseDirs() {
 		path := filepath.Join(dir, strings.TrimSuffix(name, ".gguf")+".gguf")
-		if _, err := os.Stat(path); err == nil && filepath.Base(name) == name {
+		if exists(path) && filepath.Base(name) == name {
 			return source{name: name, path: path}, nil
 		}
 	}
@@ -65,6 +65,11 @@ func (s *Store) parse(name string) (source, error) {
 		return source{}, nameErrorf("%s: no such file; check the path, or see `cure models` for the models that have names", name)
 	}
 	return source{}, nameErrorf("unknown model %q: give a name from `cure models`, the path of a .gguf file, or OWNER/REPOSITORY on Hugging Face", name)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // looseDirs are the folders in which NAME.gguf is found as NAME.

@@ -34,7 +34,7 @@ func (s *Store) Pull(ctx context.Context, name string) (Model, error) {
 		}
 		return m, err
 	}
-	if m, err := s.openStored(src.id); err == nil || errors.Is(err, errNewerFormat) {
+	if m, err := s.openVerified(ctx, src.id); err == nil || errors.Is(err, errNewerFormat) || ctx.Err() != nil {
 		return m, err
 	}
 	unlock, err := s.lock(ctx, src)
@@ -42,7 +42,7 @@ func (s *Store) Pull(ctx context.Context, name string) (Model, error) {
 		return Model{}, err
 	}
 	defer unlock()
-	if m, err := s.openStored(src.id); err == nil {
+	if m, err := s.openVerified(ctx, src.id); err == nil {
 		return m, nil // pulled by the process that held the lock
 	}
 	if err := s.install(ctx, src); err != nil {
@@ -73,7 +73,7 @@ func (s *Store) install(ctx context.Context, src source) (err error) {
 		return err
 	}
 	defer func() {
-		if err == nil || errors.Is(err, ErrName) {
+		if err == nil || errors.Is(err, ErrName) && !errors.Is(err, errNotOnHub) {
 			_ = os.RemoveAll(staging)
 		} else if os.Remove(dir) == nil { // nothing to resume from
 			_ = os.Remove(staging)

@@ -28,6 +28,8 @@ type nameError struct{ error }
 
 func (nameError) Is(target error) bool { return target == ErrName }
 
+func (e nameError) Unwrap() error { return e.error }
+
 func nameErrorf(format string, args ...any) error { return nameError{fmt.Errorf(format, args...)} }
 
 // A Model is a GGUF model on disk.
@@ -120,8 +122,7 @@ func (s *Store) List() (found []Model, faults []error) {
 		for _, e := range entries {
 			name, loose := strings.CutSuffix(e.Name(), ".gguf")
 			if loose && gguf.Parts(e.Name())[0] == e.Name() {
-				m, _, err := describe(name, filepath.Join(dir, e.Name()))
-				add(m, err)
+				add(describe(name, filepath.Join(dir, e.Name())))
 			} else if dir == s.dir() && e.IsDir() && !strings.HasSuffix(name, stagingSuffix) {
 				add(s.openStored(e.Name()))
 			}
@@ -141,16 +142,16 @@ func (s *Store) begin(task string, total int64, done func() int64) (end func()) 
 	return s.Progress(task, total, done)
 }
 
-func describe(name, path string) (Model, *gguf.File, error) {
+func describe(name, path string) (Model, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
-		return Model{}, nil, err
+		return Model{}, err
 	}
 	f, err := gguf.Open(path)
 	if err != nil {
-		return Model{}, nil, err
+		return Model{}, err
 	}
-	return Model{Name: name, Path: f.Path(), Size: f.Size, Quantization: f.Quantization, Embedding: f.Embeds()}, f, nil
+	return Model{Name: name, Path: f.Path(), Size: f.Size, Quantization: f.Quantization, Embedding: f.Embeds()}, nil
 }
 
 func pullCommand(name string) string {

@@ -58,6 +58,13 @@ func TestLooseFilesAreKnownByContent(t *testing.T) {
 	}
 }
 
+func TestACatalogModelIsFoundByItsRepository(t *testing.T) {
+	s := (&hub{files: map[string][]byte{"m-q8_0.gguf": tiny(t)}}).store(t)
+	if pulled := pull(t, s, "Qwen/Qwen2.5-7B-Instruct-GGUF"); pulled != pull(t, s, models.DefaultChat) {
+		t.Errorf("%v is not the default model", pulled)
+	}
+}
+
 func TestACopiedStoreWorks(t *testing.T) {
 	s := (&hub{files: map[string][]byte{"m.gguf": tiny(t)}}).store(t)
 	pulled, copied := pull(t, s, "o/r"), &models.Store{Home: t.TempDir()}
@@ -77,7 +84,11 @@ func TestPullRepairsADamagedModel(t *testing.T) {
 	_, err := s.Find(t.Context(), "o/r")
 	wantError(t, err, "repair it with: cure pull o/r")
 	if !bytes.Equal(read(t, pull(t, s, "o/r").Path), model) {
-		t.Error("the file is still damaged")
+		t.Error("the file is still cut short")
+	}
+	write(t, path, append(bytes.Clone(model[:len(model)-4]), "rot!"...))
+	if !bytes.Equal(read(t, pull(t, s, "o/r").Path), model) {
+		t.Error("the weights are still damaged")
 	}
 
 	write(t, filepath.Join(filepath.Dir(path), "model.json"), []byte(`{"format": 2, "files": 0}`))

@@ -71,7 +71,9 @@ func (b *local) Start(ctx context.Context, tokens int) (Generator, error) {
 	if opts.Context > b.chat.Context {
 		opts.Warn(fmt.Sprintf("--ctx %d is lowered to the %d tokens that %s was trained on", opts.Context, b.chat.Context, b.description.Chat.Name))
 	}
-	opts.Context = cmp.Or(opts.Context, tokens)
+	if opts.Context == 0 {
+		opts.Context = b.fit(min(tokens, b.chat.Context, cmp.Or(opts.CacheTokens, tokens)))
+	}
 	g, err := llama.NewGenerator(ctx, b.chat.Path(), opts)
 	if err != nil {
 		return nil, badinput.Mark(err)
@@ -80,19 +82,34 @@ func (b *local) Start(ctx context.Context, tokens int) (Generator, error) {
 	if g.Context() < b.chat.Context {
 		advice = fmt.Sprintf("raise --ctx and any --cache-tokens (the model takes %d), or lower --max-tokens", b.chat.Context)
 	}
-	return advised{g, advice}, nil
+	return advised{g, b.description.Chat.Name, advice}, nil
 }
 
-// advised adds the cure to the error for a conversation that is too long.
+// fit lowers an estimated context to what memory has room for, so that a
+// question that is too long fails alone.
+func (b *local) fit(tokens int) int {
+	const least = 1024 // below this, the model itself is too large
+	room := int((llama.Describe().Memory()*3/4 - b.chat.Size) / max(b.chat.CacheBytes, 1))
+	if room >= tokens || room < least {
+		return tokens
+	}
+	b.opts.Warn(fmt.Sprintf("memory has room for conversations of %d tokens; a question that needs more will fail", room))
+	return room
+}
+
+// advised adds to errors what the user can do about them.
 type advised struct {
 	*llama.Generator
-	advice string
+	name, advice string
 }
 
 func (g advised) Generate(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	reply, err := g.Generator.Generate(ctx, req)
 	if errors.Is(err, llm.ErrTooLong) {
 		err = fmt.Errorf("%w; %s", err, g.advice)
+	}
+	if errors.Is(err, llm.ErrUnusable) {
+		err = badinput.Errorf("%s: %w", g.name, err)
 	}
 	return reply, err
 }

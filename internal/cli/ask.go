@@ -15,7 +15,7 @@ import (
 )
 
 type askCommand struct {
-	Question      string   `arg:"" help:"The question."`
+	Question      string   `arg:"" help:"The question. If it starts with a minus sign, put it last, after --."`
 	Pool          []string `required:"" sep:"none" placeholder:"DATA" help:"A file of questions to practice on, or 'sample'. Repeat it for several."`
 	Option        []string `sep:"none" placeholder:"TEXT" help:"An option of a multiple-choice question. Repeat it for each, from A on."`
 	Conversations bool     `help:"Also print each conversation in full."`

@@ -40,7 +40,6 @@ func ParserOptions() []kong.Option {
 		kong.Name("cure"),
 		kong.Description("Make a local language model answer hard questions more accurately, offline and without labels."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.WithHyphenPrefixedParameters(true), // so that a negative number is a value
 		kong.Vars{"chat": models.DefaultChat, "embedding": models.DefaultEmbedding},
 	}
 }

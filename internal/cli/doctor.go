@@ -40,12 +40,8 @@ func (doctorCommand) Run(e *env) error {
 			}
 		}
 	}
-	var memory int64
-	for _, d := range c.Devices {
-		memory += d.Memory
-	}
 	for _, m := range e.listModels() {
-		c.Models = append(c.Models, fittedModel{m, m.Size < memory})
+		c.Models = append(c.Models, fittedModel{m, m.Size < c.Memory()})
 	}
 	return e.print(c, c.describe)
 }

@@ -44,7 +44,7 @@ func (c *runCommand) Run(ctx context.Context, e *env) error {
 			score.CutOff, score.Drawn, c.MaxTokens))
 	}
 	if err == nil && score.Failed > 0 {
-		err = fmt.Errorf("%d of %d questions failed; the same command tries them again", score.Failed, outcome.Summary.Questions)
+		err = fmt.Errorf("%d of %d questions failed; they are tried again on the next run in this folder", score.Failed, outcome.Summary.Questions)
 	}
 	return cmp.Or(err, e.print(outcome.Summary, func(p *page) {
 		listAnswers(p, outcome.Answers)

@@ -31,7 +31,7 @@ func TestRows(t *testing.T) {
 		`{"id": 12345678901234567890, "problem": "x", "answer": 142.0}`:                  "12345678901234567890|math|x|142.0",
 		`{"question": "x", "answer": "2+2=<<4>>\n#### 1,004"}`:                           "1|math|x|1,004",
 		`{"question": "x", "options": {"B": "q", "A": "p"}, "answer": "q"}`:              "1|choice|x\nAnswer Choices: (A) p (B) q|B",
-		`{"question": "x", "options": ["B", "A"], "answer": "a"}`:                        "1|choice|x\nAnswer Choices: (A) B (B) A|A",
+		`{"question": "x", "options": ["B", "A"], "label": "A"}`:                         "1|choice|x\nAnswer Choices: (A) B (B) A|A",
 		`{"question": "x\nAnswer Choices: (A) 7 (B) 9", "choices": [7, 9], "answer": 9}`: "1|choice|x\nAnswer Choices: (A) 7 (B) 9|B",
 	} {
 		set, err := read(t, content)
@@ -44,20 +44,21 @@ func TestRows(t *testing.T) {
 func TestErrorsNameThePlaceAndTheCure(t *testing.T) {
 	const good = `{"question": "x"}` + "\n"
 	for content, want := range map[string]string{
-		"\n \n":                                                 "q.jsonl has no questions",
-		good + `{"question": "y"`:                               "q.jsonl:2: this is not complete JSON",
-		good + "\n" + `{"text": "y"}`:                           `q.jsonl:3: the row has no question`,
-		"question,answer\n":                                     "q.jsonl:1: this is not a JSON object",
-		good[:17] + good:                                        "q.jsonl:1: text follows the object",
-		"{\"question\": \"caf\xe9\"}":                           "q.jsonl:1: this is not UTF-8",
-		`{"question": ["x"]}`:                                   "must be text or a number",
-		`{"question": 1, "Question": 2}`:                        "two fields",
-		`{"question": "x", "opa": "p", "opb": "q"}`:             "separate fields",
-		`{"question": "x", "options": "A) p B) q"}`:             "give the options as",
-		`{"question": "x", "options": {"A": "p", "C": "q"}}`:    "no option B",
-		`{"question": "x", "options": ["p", ""]}`:               "option B has no text",
-		`{"question": "x", "options": ["p", "q"], "answer": 1}`: "a letter from A to B",
-		`{"question": "x", "options": [1, 2], "answer": 1}`:     "text or its number",
+		"\n \n":                                                   "q.jsonl has no questions",
+		good + `{"question": "y"`:                                 "q.jsonl:2: this is not complete JSON",
+		good + "\n" + `{"text": "y"}`:                             `q.jsonl:3: the row has no question`,
+		"question,answer\n":                                       "q.jsonl:1: this is not a JSON object",
+		good[:17] + good:                                          "q.jsonl:1: text follows the object",
+		"{\"question\": \"caf\xe9\"}":                             "q.jsonl:1: this is not UTF-8",
+		`{"question": ["x"]}`:                                     "must be text or a number",
+		`{"question": 1, "Question": 2}`:                          "two fields",
+		`{"question": "x", "opa": "p", "opb": "q"}`:               "separate fields",
+		`{"question": "x", "options": "A) p B) q"}`:               "give the options as",
+		`{"question": "x", "options": {"A": "p", "C": "q"}}`:      "no option B",
+		`{"question": "x", "options": ["p", ""]}`:                 "option B has no text",
+		`{"question": "x", "options": ["p", "q"], "answer": 1}`:   "a letter from A to B",
+		`{"question": "x", "options": ["O", "A"], "answer": "A"}`: "or the text of option B",
+		`{"question": "x", "options": [1, 2], "answer": 1}`:       "text or its number",
 	} {
 		if _, err := read(t, content); !badinput.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", content, err, want)

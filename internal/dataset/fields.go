@@ -55,6 +55,9 @@ func (f fields) choice(r *Row) error {
 	}
 	index := slices.Index(r.Options, gold)
 	if letter := int(strings.ToUpper(gold)[0]) - 'A'; len(gold) == 1 && letter >= 0 && letter < len(r.Options) {
+		if stated, _ := f.text("answer_idx", "label"); stated == "" && index >= 0 && index != letter {
+			return fmt.Errorf(`the answer %s could be that letter, or the text of option %c: give the letter in a field named "label"`, gold, 'A'+index)
+		}
 		index = letter
 	} else if index >= 0 && isIndex(gold, len(r.Options)) {
 		return fmt.Errorf("the answer %s could be an option's text or its number: give the option's letter", gold)

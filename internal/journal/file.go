@@ -55,6 +55,15 @@ func (f *file) scan(visit func(line int, at span, r *record) error) error {
 	}
 }
 
+// isNew reports whether the file is empty, or has only part of its first record.
+func (f *file) isNew() bool {
+	opening := []byte(`{"settings":{"format":`)
+	start := make([]byte, len(opening))
+	n, _ := f.f.ReadAt(start, 0)
+	// After a power cut, the size may have reached the disk and the contents not.
+	return f.end == 0 && bytes.HasPrefix(opening, bytes.TrimRight(start[:n], "\x00"))
+}
+
 // cutTail removes what follows the last complete line.
 func (f *file) cutTail() error { return f.f.Truncate(f.end) }
 

@@ -114,7 +114,7 @@ func (j *Journal) load(warn func(string)) error {
 		}
 		return j.index(at, r)
 	})
-	if err == nil && known == 0 && j.file.end > 0 {
+	if err == nil && known == 0 && !j.file.isNew() {
 		return badinput.Errorf("%s is not a journal of cure: choose another folder with --run-dir", j.path)
 	}
 	if err == nil && len(damaged) > 0 {

@@ -146,6 +146,10 @@ func TestRefusals(t *testing.T) {
 	refuse(settings, "upgrade cure")
 	edit(t, dir, func([]byte) []byte { return []byte("{\"diary\": 1}\nmy notes") })
 	refuse(settings, "is not a journal")
+	edit(t, dir, func([]byte) []byte { return []byte(`{"diary": 1}`) })
+	refuse(settings, "is not a journal")
+	edit(t, dir, func([]byte) []byte { return []byte(`{"sett`) })
+	converse(t, dir, &model{}, 1)
 }
 
 func TestKeysAreStable(t *testing.T) {

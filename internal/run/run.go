@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"cure/internal/backend"
 	"cure/internal/dataset"
 	"cure/internal/journal"
+	"cure/llm"
 )
 
 // method is the one method that a Job runs.
@@ -58,6 +60,9 @@ func (j Job) Run(ctx context.Context, dir string, limit int) (_ *Outcome, err er
 
 	outcome := &Outcome{Answers: answers, Summary: j.summarize(len(rows), answers, f.journal.Usage())}
 	outcome.Summary.Dir, outcome.Summary.Seconds = dir, time.Since(started).Round(time.Millisecond).Seconds()
+	if _, missing := os.Stat(filepath.Join(dir, AnswersFile)); len(answers) == 0 && missing == nil {
+		return outcome, err // an earlier command's answers are worth more than none
+	}
 	return outcome, errors.Join(err, outcome.write())
 }
 
@@ -165,7 +170,7 @@ func (f *folder) answer(ctx context.Context, model *counter, t *task) (Answer, e
 	solver := f.Solver
 	solver.Generator = model
 	result, err := solver.CURE(ctx, t.row.Question, t.neighbors)
-	if errors.Is(err, journal.ErrWrite) || err != nil && ctx.Err() != nil {
+	if errors.Is(err, journal.ErrWrite) || errors.Is(err, llm.ErrUnusable) || err != nil && ctx.Err() != nil {
 		return Answer{}, cmp.Or(ctx.Err(), err)
 	}
 	model.finish()

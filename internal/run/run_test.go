@@ -131,6 +131,18 @@ func TestAnInterruptedRunKeepsWhatIsFinished(t *testing.T) {
 	}
 }
 
+func TestAnUnusableModelEndsTheRunAndKeepsEarlierAnswers(t *testing.T) {
+	dir := t.TempDir()
+	if _, err := job(&parrot{}).Run(t.Context(), dir, 0); err != nil {
+		t.Fatal(err)
+	}
+	broken := job(&parrot{hook: func(string) error { return llm.ErrUnusable }})
+	broken.Solver.System = "new requests"
+	if _, err := broken.Run(t.Context(), dir, 0); !errors.Is(err, llm.ErrUnusable) || len(answers(t, dir)) != 5 {
+		t.Errorf("got %v, and the answers %q", err, answers(t, dir))
+	}
+}
+
 func TestResultsNameStoredRecords(t *testing.T) {
 	dir, p := t.TempDir(), &parrot{}
 	for _, limit := range []int{1, 3} {

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ollama/ollama/fs/ggml"
@@ -23,14 +25,20 @@ const Width = 32
 
 // Tiny writes a Llama model of one layer with random weights, and returns its
 // path. The given metadata replaces the model's own; a nil value removes a key.
+// It may also make the architecture "qwen3".
 func Tiny(t testing.TB, metadata map[string]any) string {
 	t.Helper()
-	tokens := append(ByteTokens(), "ab", "<|im_start|>", "<|im_end|>")
+	kv, tensors := tiny(metadata)
+	return write(t, kv, tensors)
+}
+
+func tiny(metadata map[string]any) (ggml.KV, []*ggml.Tensor) {
+	tokens := append(ByteTokens(), "ab", "<|endoftext|>", "<|im_start|>", "<|im_end|>")
 	types := make([]int32, len(tokens))
 	for i := range types {
 		types[i] = 1
 	}
-	types[len(types)-2], types[len(types)-1] = 3, 3 // control tokens
+	copy(types[len(types)-3:], []int32{3, 3, 3}) // control tokens
 	kv := ggml.KV{
 		"general.architecture":                   "llama",
 		"general.file_type":                      uint32(1),
@@ -50,6 +58,12 @@ func Tiny(t testing.TB, metadata map[string]any) string {
 		"tokenizer.ggml.bos_token_id":            uint32(len(tokens) - 2),
 		"tokenizer.ggml.eos_token_id":            uint32(len(tokens) - 1),
 	}
+	qwen3 := metadata["general.architecture"] == "qwen3"
+	for _, key := range slices.Collect(maps.Keys(kv)) {
+		if rest, ok := strings.CutPrefix(key, "llama."); ok && qwen3 {
+			kv["qwen3."+rest], kv[key] = kv[key], nil
+		}
+	}
 	maps.Copy(kv, metadata)
 	maps.DeleteFunc(kv, func(_ string, v any) bool { return v == nil })
 
@@ -66,6 +80,14 @@ func Tiny(t testing.TB, metadata map[string]any) string {
 	for _, name := range []string{"attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"} {
 		tensors = append(tensors, tensor("blk.0."+name, Width, Width))
 	}
+	if qwen3 {
+		tensors = append(tensors, tensor("blk.0.attn_q_norm", Width/2), tensor("blk.0.attn_k_norm", Width/2))
+	}
+	return kv, tensors
+}
+
+func write(t testing.TB, kv ggml.KV, tensors []*ggml.Tensor) string {
+	t.Helper()
 	f, err := os.Create(filepath.Join(t.TempDir(), "tiny.gguf"))
 	if err != nil {
 		t.Fatal(err)

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"cure/internal/gguf"
+	"cure/llm"
 	"cure/llm/internal/engine"
 )
 
@@ -111,7 +112,7 @@ func (d *decoder) decode(batch []engine.Entry) error {
 	var report C.guard_report
 	switch code := C.guard_decode(d.c, b, &report); {
 	case bool(report.broken):
-		d.broken = fmt.Errorf("llama.cpp cannot run %s: %w", d.weights.path, reason(&report))
+		d.broken = fmt.Errorf("%w: llama.cpp fails on %s: %w", llm.ErrUnusable, d.weights.path, reason(&report))
 		return d.broken
 	case code == 2:
 		return engine.ErrClosed

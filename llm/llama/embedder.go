@@ -148,7 +148,7 @@ func (e *Embedder) embedTogether(texts [][]int32) ([][]float32, error) {
 			return nil, err
 		}
 		if vectors[i] = unit(raw); vectors[i] == nil {
-			return nil, fmt.Errorf("%s gives embeddings that are not numbers: its weights are damaged, so fetch it again", e.file.Path())
+			return nil, fmt.Errorf("%s gives embeddings that are not numbers: its weights are damaged, so pull or copy it again", e.file.Path())
 		}
 	}
 	return vectors, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,4 +74,18 @@ func TestEmbedderSurvivesCancellation(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	embed(t, e, "two")
+}
+
+func TestQwen3EndsATextWithOneEndOfText(t *testing.T) {
+	const endOfText = 257
+	for _, addEOS := range []bool{false, true} { // its EOS is <|im_end|>
+		e := embedder(t, testmodel.Tiny(t, map[string]any{
+			"general.architecture": "qwen3", "qwen3.pooling_type": uint32(3), "tokenizer.ggml.add_eos_token": addEOS,
+		}))
+		short, err1 := e.Encode("x")
+		long, err2 := e.Encode(strings.Repeat("<|endoftext|>", 1000))
+		if err := errors.Join(err1, err2); err != nil || !slices.Equal(short, []int32{'x', endOfText}) || slices.Index(long, endOfText) != e.Limit()-1 {
+			t.Errorf("got %v, and the end at %d: %v", short, slices.Index(long, endOfText), err)
+		}
+	}
 }

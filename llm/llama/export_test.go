@@ -26,3 +26,5 @@ func (g *Generator) Decoder() engine.Decoder {
 	g.decoder.clear()
 	return g.decoder
 }
+
+func (e *Embedder) Encode(text string) ([]int32, error) { return e.encode(text) }

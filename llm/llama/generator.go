@@ -37,7 +37,7 @@ func NewGenerator(ctx context.Context, path string, opts Options) (*Generator, e
 	if err := file.CheckChat(); err != nil {
 		return nil, err
 	}
-	limits, err := opts.limits(file, totalMemory())
+	limits, err := opts.limits(file, Describe().Memory())
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	_ "github.com/ollama/ollama/llama/llama.cpp/src" // llama.cpp itself
 )
 
@@ -34,12 +35,20 @@ type System struct {
 	Devices []Device `json:"devices"`
 }
 
+// Memory adds up all devices, since llama.cpp can spread a model over them.
+func (s System) Memory() (bytes int64) {
+	for _, d := range s.Devices {
+		bytes += d.Memory
+	}
+	return bytes
+}
+
 // A Device is a processor with its memory.
 type Device struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	GPU         bool   `json:"gpu"`
-	// Memory is its size in bytes, used or not.
+	// Memory is its size in bytes, used or not, within any container's limit.
 	Memory int64 `json:"memory"`
 }
 
@@ -68,6 +77,9 @@ func devices() []Device {
 		d := C.ggml_backend_dev_get(i)
 		var free, total C.size_t
 		C.ggml_backend_dev_memory(d, &free, &total)
+		if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 && C.ggml_backend_dev_type(d) == C.GGML_BACKEND_DEVICE_TYPE_CPU {
+			total = min(total, C.size_t(limit))
+		}
 		all = append(all, Device{
 			Name:        C.GoString(C.ggml_backend_dev_name(d)),
 			Description: strings.TrimSpace(C.GoString(C.ggml_backend_dev_description(d))),

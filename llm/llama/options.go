@@ -26,7 +26,7 @@ const (
 // uses only Threads and Warn.
 type Options struct {
 	// Context is the most tokens in one conversation. The length that the
-	// model was trained on is the default and the limit.
+	// model was trained on, or a smaller CacheTokens, is the default and the limit.
 	Context int
 	// CacheTokens is the size of the KV cache that all conversations share,
 	// at least Context. The default holds Parallel conversations within 2 GiB.
@@ -46,6 +46,8 @@ func (o Options) Validate() error {
 		return errors.New("ctx must be at least 2 tokens")
 	case o.CacheTokens < 0 || o.CacheTokens == 1 || o.CacheTokens > 1<<26:
 		return errors.New("cache-tokens must be from 2 to 67108864")
+	case o.CacheTokens > 0 && o.CacheTokens < o.Context:
+		return errors.New("cache-tokens must be at least ctx, so that one conversation fits")
 	case o.Parallel < 0 || o.Parallel > maxSlots:
 		return fmt.Errorf("parallel must be from 1 to %d", maxSlots)
 	case o.Threads < 0:
@@ -77,12 +79,4 @@ func (o Options) limits(file *gguf.File, memory int64) (engine.Config, error) {
 			file.Path(), format.HumanBytes(file.Size), format.HumanBytes(cache), cfg.Capacity, format.HumanBytes(memory))
 	}
 	return cfg, nil
-}
-
-// totalMemory adds up all devices, since llama.cpp can spread a model over them.
-func totalMemory() (bytes int64) {
-	for _, d := range devices() {
-		bytes += d.Memory
-	}
-	return bytes
 }

@@ -42,7 +42,7 @@ type Prompt struct {
 // New compiles a chat template.
 func New(source string, vocab Vocabulary) (f *Format, err error) {
 	defer explain(&err)
-	template, err := jinja.Compile(source)
+	template, err := jinja.Compile(separateTags(source))
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,12 @@ func New(source string, vocab Vocabulary) (f *Format, err error) {
 func (f *Format) Encode(messages []llm.Message) (Prompt, error) {
 	text, err := f.render(messages)
 	if err != nil {
-		return Prompt{}, err
+		if len(messages) > 1 && messages[0].Role == llm.System {
+			if _, without := f.render(messages[1:]); without == nil {
+				err = fmt.Errorf(`%w; leave out the system turn with --system ""`, err)
+			}
+		}
+		return Prompt{}, fmt.Errorf("%w: %w", llm.ErrUnusable, err)
 	}
 	p := Prompt{thinking: strings.HasSuffix(strings.TrimSpace(text), thinkOpen)}
 	for text != "" {
@@ -119,6 +124,6 @@ func explain(err *error) {
 		*err = fmt.Errorf("%v", r)
 	}
 	if *err != nil {
-		*err = fmt.Errorf("the model's chat template: %w", *err)
+		*err = fmt.Errorf("its chat template: %w", *err)
 	}
 }

@@ -1,6 +1,7 @@
 package chat_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -98,10 +99,13 @@ func TestMessagesStayText(t *testing.T) {
 
 func TestTemplateText(t *testing.T) {
 	for template, want := range map[string]string{
-		"{{ bos_token }}x":                "<|begin_of_text|>x",
-		"x":                               "<|begin_of_text|>x",
-		"a <|tight|>\n b":                 "<|begin_of_text|>a<|tight|>b",
-		`{{ strftime_now("%d %b %Y") }}.`: "<|begin_of_text|>26 Jul 2024.",
+		"{{ bos_token }}x": "<|begin_of_text|>x",
+		"x":                "<|begin_of_text|>x",
+		`a: {{ "}}{{" }}{%- if true %}{% endif %}`:   "<|begin_of_text|>a: }}{{",
+		`{% if true -%}{{ "a" }} b{% endif %}`:       "<|begin_of_text|>a b",
+		"{% if true %}{{ 1 }}\n  {{ 2 }}{% endif %}": "<|begin_of_text|>1\n  2",
+		"a <|tight|>\n b":                            "<|begin_of_text|>a<|tight|>b",
+		`{{ strftime_now("%d %b %Y") }}.`:            "<|begin_of_text|>26 Jul 2024.",
 	} {
 		if _, got, _ := encode(t, compile(t, template, true)); got != want {
 			t.Errorf("%q gives %q, want %q", template, got, want)
@@ -114,8 +118,9 @@ func TestTemplateErrorsAreNamed(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "chat template") {
 		t.Errorf("compiling gave %v", err)
 	}
-	_, err = compile(t, `{{ raise_exception("System role not supported") }}`, false).Encode(nil)
-	if err == nil || !strings.Contains(err.Error(), "System role not supported") {
+	_, err = compile(t, `{% if messages[0].role == "system" %}{{ raise_exception("No system role") }}{% endif %}`, false).
+		Encode([]llm.Message{{Role: llm.System}, {Role: llm.User}})
+	if !errors.Is(err, llm.ErrUnusable) || !strings.Contains(err.Error(), `No system role; leave out the system turn with --system ""`) {
 		t.Errorf("rendering gave %v", err)
 	}
 }

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -15,7 +15,7 @@ import (
 // is left out of sums: a million such tokens would weigh under 1e-7 together.
 const negligible = -30
 
-var errBadLogits = errors.New("the model's output is not a number: its weights are damaged, so fetch the file again")
+var errBadLogits = fmt.Errorf("%w: its output is not a number, so its weights are damaged; pull or copy it again", llm.ErrUnusable)
 
 // A draw is one sampled token, described by the model's own distribution.
 type draw struct {
