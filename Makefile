@@ -7,7 +7,7 @@ export CGO_CXXFLAGS := $(TUNE)
 
 DEMO_MODEL := smollm2-1.7b:q4_0
 
-.PHONY: build demo test lint typecheck
+.PHONY: build demo test lint typecheck bench-grade
 
 build:
 	@echo "Building. The first build compiles llama.cpp, which takes a few minutes."
@@ -33,3 +33,8 @@ lint:
 
 typecheck:
 	go build ./...
+
+# Needs CURE_TEST_DATA, and a PYTHON that has math-verify.
+PYTHON ?= python3
+bench-grade: build
+	$(PYTHON) bench/graders.py

@@ -1,13 +1,14 @@
 // Package extract finds a reply's final answer, and says whether two answers
 // are equal. Votes, rewards and grades all use it.
+//
+// Where it cannot tell, there is no answer, or the answers are different: a
+// false "equal" does more harm than a false "different".
 package extract
 
 import (
-	"cmp"
-	"math/big"
-	"regexp"
-	"slices"
 	"strings"
+
+	"cure/extract/internal/formula"
 )
 
 // A Kind is a kind of question.
@@ -17,119 +18,102 @@ type Kind string
 const (
 	Math   Kind = "math"   // answered with a number or a formula
 	Choice Kind = "choice" // answered with an option's letter
+	Text   Kind = "text"   // answered in words
 )
 
-// A Rule reads the answers to one question.
+// A Match is a way to find and compare answers.
+type Match string
+
+// The ways to match.
+const (
+	// Meaning reads stated answers as well as boxes, and understands mathematics.
+	Meaning Match = "meaning"
+	// Paper is the CURE paper's: its Listing 1, and equal strings.
+	Paper Match = "paper"
+)
+
+// A Rule reads the answers to one question. The zero Rule is for Math, by Meaning.
 type Rule struct {
-	Kind Kind
-	// Options are the texts of a Choice's options, from A on.
+	Kind  Kind
+	Match Match
+	// Options are the texts of a Choice's options, from A on. Without them,
+	// every letter is an option.
 	Options []string
-	// Question is the question's text, if it is known. Its numbers are passed
-	// over in a closing sentence such as "There are 24 pencils in 4 boxes."
+	// Question is the question's text, if it is known. It tells the result from
+	// the given in a closing sentence such as "There are 24 pencils in 4 boxes."
 	Question string
 }
 
-var (
-	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n`)
-	number      = regexp.MustCompile(`(?:\B-)?(?:\d{1,3}(?:,\d{3})+\b|\d+|\B\.\d+)(?:\.\d+)?(?:/\d+)?`)
-	plain       = regexp.MustCompile(`^-?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?:/\d+)?$`)
-	dress       = regexp.MustCompile(`\\(?:text|textbf|mathrm|mathbf)\b|\\[$,!]|[{}$*\s]`)
-	letter      = regexp.MustCompile(`^\(?([A-Z])(?:$|[).:])`)
-	stated      = regexp.MustCompile(`(?m)(?:(?i:answer(?: is)?)|^A:)[\s:*]*(?i:option )?(?:\(([A-Z])\)|([A-Z])(?:[).:*]|\s*$))`)
-)
-
 // Answer returns the final answer in a reply, or "" if it has none. That is
-// its last box, or else, if the model finished the reply, its closing number
-// or stated letter.
+// its last box, or else the last answer that it states. Failing both, a reply
+// that the model finished may end with its answer. For a Choice, the answer
+// is a capital letter.
 func (r Rule) Answer(reply string, finished bool) string {
-	answer := lastBox(reply)
-	switch {
-	case answer != "" && r.Kind == Choice:
-		return r.option(letter.FindStringSubmatch(dress.ReplaceAllString(answer, "")))
-	case answer != "" || !finished:
-		return answer
-	case r.Kind == Choice:
-		return r.option(last(stated.FindAllStringSubmatch(reply, -1)))
+	if r.Match == Paper {
+		return paperAnswer(reply)
 	}
-	return r.closingNumber(reply)
+	reply = visible(reply)
+	if r.Kind == Choice {
+		return options(r.Options).answer(reply, finished)
+	}
+	if boxed := lastBoxes(reply, finished); boxed != "" {
+		return boxed
+	}
+	if r.Kind == Text {
+		return statedText(reply, finished)
+	}
+	return mathAnswer(reply, finished, r.Question)
 }
 
-func (r Rule) closingNumber(reply string) string {
-	given := number.FindAllString(r.Question, -1)
-	for _, sentence := range slices.Backward(sentenceEnd.Split(reply, -1)) {
-		numbers := number.FindAllString(sentence, -1)
-		if len(numbers) == 0 {
-			continue
-		}
-		closing := last(numbers)
-		if strings.Contains(sentence, "=") {
-			return closing
-		}
-		return cmp.Or(last(slices.DeleteFunc(numbers, func(n string) bool { return slices.Contains(given, n) })), closing)
-	}
-	return ""
-}
-
-// Equal reports whether two answers are the same number, or else the same
-// text. A missing answer equals nothing.
+// Equal reports whether two answers are the same. Either may be a gold answer
+// as a data set has it: in a box, between dollar signs, or at the end of a
+// worked solution. A missing answer equals nothing.
+//
+// Equal is symmetric but not transitive, since 10% equals both 10 and 0.1.
 func (r Rule) Equal(a, b string) bool {
-	x, y := value(a), value(b)
-	if x != nil && y != nil {
-		return x.Cmp(y) == 0
+	if a == b || r.Match == Paper {
+		return a == b && strings.TrimSpace(a) != ""
 	}
-	return a != "" && strings.Join(strings.Fields(a), "") == strings.Join(strings.Fields(b), "")
+	if a, b = unwrap(a), unwrap(b); a == "" || b == "" {
+		return false
+	}
+	switch r.Kind {
+	case Choice:
+		x, _ := options(r.Options).whole(a)
+		y, _ := options(r.Options).whole(b)
+		return x != "" && x == y
+	case Text:
+		return sameWords(a, b)
+	}
+	return formula.Equal(concluded(a), concluded(b))
 }
 
-func (r Rule) option(match []string) string {
-	if match == nil {
+// visible returns what follows a reply's thinking. A template may have opened
+// the block, so its end is enough; if it has none, nothing follows.
+func visible(reply string) string {
+	const opening, closing = "<think>", "</think>"
+	if !strings.Contains(reply, opening[1:]) {
+		return reply
+	}
+	if i := strings.LastIndex(reply, closing); i >= 0 {
+		reply = reply[i+len(closing):]
+	}
+	if strings.Contains(reply, opening) {
 		return ""
 	}
-	if found := strings.Join(match[1:], ""); int(found[0]-'A') < len(r.Options) {
-		return found
-	}
-	return ""
+	return reply
 }
 
-// lastBox returns the contents of the last \boxed{} that is closed and not empty.
-func lastBox(text string) string {
-	const opening = `\boxed{`
-	for {
-		start := strings.LastIndex(text, opening)
-		if start < 0 {
-			return ""
-		}
-		body, depth := text[start+len(opening):], 1
-		end := strings.IndexFunc(body, func(c rune) bool {
-			depth += strings.Count(string(c), "{") - strings.Count(string(c), "}")
-			return depth == 0
-		})
-		if end > 0 && strings.TrimSpace(body[:end]) != "" {
-			return strings.TrimSpace(body[:end])
-		}
-		text = text[:start]
+// unwrap takes an answer out of a box, a worked solution or Markdown emphasis.
+func unwrap(answer string) string {
+	if boxed := lastBoxes(answer, true); boxed != "" {
+		answer = boxed
+	} else if i := strings.LastIndex(answer, "#### "); i >= 0 {
+		answer = answer[i+len("#### "):]
 	}
-}
-
-// value returns the number that an answer spells, or nil.
-func value(answer string) *big.Rat {
-	text := strings.TrimLeft(answer, `\$ `)
-	if len(text) > 1000 || !plain.MatchString(text) {
-		return nil
+	answer = strings.TrimSpace(answer)
+	if inner, ok := strings.CutPrefix(answer, "**"); ok && strings.HasSuffix(inner, "**") {
+		return strings.TrimSpace(strings.TrimSuffix(inner, "**"))
 	}
-	above, below, isFraction := strings.Cut(strings.ReplaceAll(text, ",", ""), "/")
-	x, ok := new(big.Rat).SetString(above)
-	if !ok || !isFraction {
-		return x
-	}
-	if y, _ := new(big.Rat).SetString(below); y.Sign() != 0 {
-		return x.Quo(x, y)
-	}
-	return nil
-}
-
-func last[T any](items []T) (item T) {
-	if len(items) > 0 {
-		item = items[len(items)-1]
-	}
-	return item
+	return answer
 }

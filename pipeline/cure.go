@@ -101,7 +101,7 @@ func (p *practice) refine(ctx context.Context, i int) ([]llm.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	agreed := p.near.Rule().Equal(p.label.Answer, prediction.Answer)
+	agreed := p.solver.Rule(p.near).Equal(p.label.Answer, prediction.Answer)
 	refinement, err := p.solver.say(ctx, prediction.Conversation(), reward(agreed), p.near, stageRefine, i)
 	if err != nil {
 		return nil, err

@@ -9,8 +9,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"pgregory.net/rapid"
 
 	"cure/extract"
+	"cure/internal/seeded"
 	"cure/llm"
 )
 
@@ -141,4 +146,46 @@ func TestTiesAreBrokenFairly(t *testing.T) {
 	if len(wins) != 3 || min(wins["1"], wins["2"], wins["3"]) < 70 {
 		t.Errorf("wins: %v", wins)
 	}
+}
+
+func TestTheMatchRuleDecidesVotesAndRewards(t *testing.T) {
+	for match, want := range map[extract.Match]string{extract.Meaning: "3/4 [true true true false false]", extract.Paper: "2 [false false false true true]"} {
+		s, other := newSolver(5), Question{Stem: "other"}
+		s.Match, s.EarlyStop = match, Never
+		predictions := map[int32]string{}
+		for i, answer := range []string{"3/4", "0.75", `\frac{3}{4}`, "2", "2"} {
+			predictions[s.seed(other, stageSample, i)] = answer
+		}
+		s.Generator = &script{answer: func(req llm.Request) (llm.Reply, error) { return says(`\boxed{` + predictions[req.Seed] + "}") }}
+		result, err := s.CURE(t.Context(), target, []Question{other})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var agreed []bool
+		for _, l := range result.Rounds[0].Lessons {
+			agreed = append(agreed, l.Agreed)
+		}
+		if got := fmt.Sprintf("%s %v", result.Rounds[0].Label.Answer, agreed); got != want {
+			t.Errorf("%s: got %s", match, got)
+		}
+	}
+}
+
+// 10% equals both 10 and 0.1, so the groups depend on which sample comes first.
+func TestVotesGroupByIndexNotByArrival(t *testing.T) {
+	answers := []string{"0.1", "10", `10\%`, "10", "10", "1/10"}
+	seeded.Check(t, 50, func(rt *rapid.T) {
+		delays := rapid.Permutation([]time.Duration{1, 2, 3, 4, 5, 6}).Draw(rt, "delays")
+		synctest.Test(t, func(t *testing.T) {
+			s := newSolver(len(answers))
+			s.EarlyStop = Never
+			v, err := s.vote(t.Context(), target, func(_ context.Context, i int) (Sample, error) {
+				time.Sleep(delays[i])
+				return Sample{Answer: answers[i]}, nil
+			})
+			if slices.SortFunc(v.Counts, func(a, b Count) int { return strings.Compare(a.Answer, b.Answer) }); err != nil || !slices.Equal(v.Counts, []Count{{"0.1", 3}, {"10", 3}}) {
+				t.Errorf("got %v, %v", v.Counts, err)
+			}
+		})
+	})
 }

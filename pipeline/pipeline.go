@@ -28,11 +28,6 @@ type Question struct {
 	Options []string
 }
 
-// Rule returns the rule that reads and compares this question's answers.
-func (q Question) Rule() extract.Rule {
-	return extract.Rule{Kind: q.Kind, Options: q.Options, Question: q.Stem}
-}
-
 // An EarlyStop says when a vote ends.
 type EarlyStop string
 
@@ -51,11 +46,18 @@ type Solver struct {
 	Samples int
 	// EarlyStop is Decided if left empty.
 	EarlyStop EarlyStop
+	// Match is extract.Meaning if left empty.
+	Match extract.Match
 	// System is the system turn. There is none if it is empty.
 	System string
 	// Seed and Trial choose all samples and tie-breaks.
 	Seed  int64
 	Trial int
+}
+
+// Rule returns the rule that reads and compares the answers to a question.
+func (s *Solver) Rule(q Question) extract.Rule {
+	return extract.Rule{Kind: q.Kind, Match: s.Match, Options: q.Options, Question: q.Stem}
 }
 
 // Validate reports the first setting that is out of range.
@@ -65,6 +67,9 @@ func (s *Solver) Validate() error {
 	}
 	if !slices.Contains([]EarlyStop{"", Decided, Never}, s.EarlyStop) {
 		return fmt.Errorf("early-stop must be %s or %s", Decided, Never)
+	}
+	if !slices.Contains([]extract.Match{"", extract.Meaning, extract.Paper}, s.Match) {
+		return fmt.Errorf("match must be %s or %s", extract.Meaning, extract.Paper)
 	}
 	return s.Sampling.Validate()
 }
@@ -118,5 +123,5 @@ func (s *Solver) say(ctx context.Context, history []llm.Message, text string, q 
 	if err != nil {
 		return Sample{}, err
 	}
-	return Sample{Request: req, Reply: reply, Answer: q.Rule().Answer(reply.Text, reply.Stop == llm.StopEnd)}, nil
+	return Sample{Request: req, Reply: reply, Answer: s.Rule(q).Answer(reply.Text, reply.Stop == llm.StopEnd)}, nil
 }

@@ -112,7 +112,7 @@ func TestShortcutsChangeNoAnswer(t *testing.T) {
 		for i, q := range questions {
 			got := results[i].Vote
 			conversations, want := plainCURE(s, model, q, neighbors[i])
-			if errs[i] != nil || got.Answer != want && !q.Rule().Equal(got.Answer, want) {
+			if errs[i] != nil || got.Answer != want && !s.Rule(q).Equal(got.Answer, want) {
 				rt.Fatalf("got %q, %v; the plain protocol gives %q", got.Answer, errs[i], want)
 			}
 			for n, sample := range got.Samples {

@@ -47,7 +47,7 @@ func (s *Solver) vote(ctx context.Context, q Question, draw sampler) (Vote, erro
 			return Vote{}, err
 		}
 		for _, sample := range wave {
-			v.add(sample, q.Rule())
+			v.add(sample, s.Rule(q))
 		}
 	}
 	v.settle(int(s.seed(q, stageTie, 0)))

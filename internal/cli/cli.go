@@ -29,6 +29,7 @@ type Commands struct {
 
 	Run    runCommand    `cmd:"" help:"Answer every question in a file, and score those that have a gold answer."`
 	Ask    askCommand    `cmd:"" help:"Answer one question, and show how."`
+	Grade  gradeCommand  `cmd:"" help:"Find and check the answers in saved responses, without a model."`
 	Pull   pullCommand   `cmd:"" help:"Download or convert models. No other command uses the network."`
 	Models modelsCommand `cmd:"" help:"List the models on this machine, and those that have short names."`
 	Doctor doctorCommand `cmd:"" help:"Describe this build and this machine."`
@@ -40,7 +41,10 @@ func ParserOptions() []kong.Option {
 		kong.Name("cure"),
 		kong.Description("Make a local language model answer hard questions more accurately, offline and without labels."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Vars{"chat": models.DefaultChat, "embedding": models.DefaultEmbedding},
+		kong.Vars{
+			"chat": models.DefaultChat, "embedding": models.DefaultEmbedding,
+			"match": "How answers are found and compared: by their meaning, or as in the paper (the first box, and equal strings).",
+		},
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"cure/extract"
 	"cure/internal/backend"
 	"cure/internal/badinput"
 	"cure/internal/dataset"
@@ -20,15 +21,16 @@ type jobFlags struct {
 	Model      string `group:"Models" default:"${chat}" help:"The chat model: a name from 'cure models', or a GGUF file."`
 	EmbedModel string `group:"Models" default:"${embedding}" help:"The model that finds similar questions."`
 
-	Method      string  `group:"Method" default:"cure" enum:"cure" help:"The method: ${enum}."`
-	Samples     int     `group:"Method" short:"n" default:"8" help:"Conversations that may vote."`
-	Neighbors   int     `group:"Method" default:"1" help:"Similar questions to practice on."`
-	EarlyStop   string  `group:"Method" default:"decided" enum:"decided,never" help:"End a vote once it is decided, or never. The answer is the same."`
-	System      *string `group:"Method" placeholder:"TEXT" help:"The system turn; empty for none. The default suits the data and the model."`
-	Temperature float64 `group:"Method" default:"0.6" help:"Sampling temperature, applied before top-p."`
-	TopP        float64 `group:"Method" default:"0.8" help:"Share of the probability to sample from."`
-	MaxTokens   int     `group:"Method" default:"8192" help:"Most tokens in one reply."`
-	Seed        int64   `group:"Method" default:"0" help:"Seed for all samples and tie-breaks."`
+	Method      string        `group:"Method" default:"cure" enum:"cure" help:"The method: ${enum}."`
+	Samples     int           `group:"Method" short:"n" default:"8" help:"Conversations that may vote."`
+	Neighbors   int           `group:"Method" default:"1" help:"Similar questions to practice on."`
+	EarlyStop   string        `group:"Method" default:"decided" enum:"decided,never" help:"End a vote once it is decided, or never. The answer is the same."`
+	Match       extract.Match `group:"Method" default:"meaning" enum:"meaning,paper" help:"${match}"`
+	System      *string       `group:"Method" placeholder:"TEXT" help:"The system turn; empty for none. The default suits the data and the model."`
+	Temperature float64       `group:"Method" default:"0.6" help:"Sampling temperature, applied before top-p."`
+	TopP        float64       `group:"Method" default:"0.8" help:"Share of the probability to sample from."`
+	MaxTokens   int           `group:"Method" default:"8192" help:"Most tokens in one reply."`
+	Seed        int64         `group:"Method" default:"0" help:"Seed for all samples and tie-breaks."`
 
 	Parallel    int `group:"Resources" placeholder:"N" help:"Replies generated at once (default: 16)."`
 	Threads     int `group:"Resources" placeholder:"N" help:"Compute threads (default: all available cores)."`
@@ -41,7 +43,7 @@ type jobFlags struct {
 func (f jobFlags) job(ctx context.Context, e *env, paths []string, queries ...string) (run.Job, error) {
 	job := run.Job{Neighbors: f.Neighbors, Display: e.display, Solver: pipeline.Solver{
 		Sampling: llm.Sampling{Temperature: f.Temperature, TopP: f.TopP, MaxTokens: f.MaxTokens},
-		Samples:  f.Samples, EarlyStop: pipeline.EarlyStop(f.EarlyStop), Seed: f.Seed, Trial: 1,
+		Samples:  f.Samples, EarlyStop: pipeline.EarlyStop(f.EarlyStop), Match: f.Match, Seed: f.Seed, Trial: 1,
 	}}
 	opts := llama.Options{Context: f.Ctx, CacheTokens: f.CacheTokens, Parallel: f.Parallel, Threads: f.Threads, Warn: e.display.Warn}
 	err := cmp.Or(job.Solver.Validate(), opts.Validate())

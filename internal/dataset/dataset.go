@@ -1,4 +1,4 @@
-// Package dataset reads files of questions.
+// Package dataset reads files of questions, and of saved responses.
 package dataset
 
 import (
@@ -97,9 +97,16 @@ func readFile(path string) ([]Row, error) {
 		defer f.Close()
 		r = f
 	}
-	rows, err := readLines(path, r)
+	const example = `{"question": "What is 2 + 3?", "answer": "5"}`
+	var rows []Row
+	err := readLines(path, r, example, func(place string, f fields) error {
+		row, err := f.row()
+		row.place = place
+		rows = append(rows, row)
+		return err
+	})
 	if err == nil && len(rows) == 0 {
-		err = fmt.Errorf("%s has no questions: give it one on each line, as in %s", path, exampleLine)
+		err = fmt.Errorf("%s has no questions: give it one on each line, as in %s", path, example)
 	}
 	return rows, err
 }

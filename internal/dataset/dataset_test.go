@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"cure/extract"
 	"cure/internal/badinput"
 	"cure/internal/dataset"
 	"cure/internal/testfiles"
@@ -88,7 +89,7 @@ func TestPublicFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if first := set.Rows[0]; len(set.Rows) != want.rows || first.ID != want.id || !first.Rule().Equal(first.Gold, want.gold) || set.System != want.system {
+		if first := set.Rows[0]; len(set.Rows) != want.rows || first.ID != want.id || !(extract.Rule{Kind: first.Kind}).Equal(first.Gold, want.gold) || set.System != want.system {
 			t.Errorf("%s: %d rows, first %q, system %q", file, len(set.Rows), describe(first), set.System)
 		}
 	}

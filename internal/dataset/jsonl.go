@@ -11,14 +11,11 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	maxLine     = 16 << 20
-	exampleLine = `{"question": "What is 2 + 3?", "answer": "5"}`
-)
+const maxLine = 16 << 20
 
-// readLines reads JSON Lines: an object on each line that is not blank.
-func readLines(path string, r io.Reader) ([]Row, error) {
-	var rows []Row
+// readLines reads JSON Lines: an object on each line that is not blank. Its
+// errors give the file and line, and the example of a good line.
+func readLines(path string, r io.Reader, example string, visit func(place string, f fields) error) error {
 	scanner := bufio.NewScanner(r)
 	scanner.Buffer(nil, maxLine)
 	n := 1
@@ -28,38 +25,35 @@ func readLines(path string, r io.Reader) ([]Row, error) {
 			continue
 		}
 		place := fmt.Sprintf("%s:%d", path, n)
-		f, err := parseObject(line)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", place, err)
+		f, err := parseObject(line, example)
+		if err == nil {
+			err = visit(place, f)
 		}
-		row, err := f.row()
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", place, err)
+			return fmt.Errorf("%s: %w", place, err)
 		}
-		row.place = place
-		rows = append(rows, row)
 	}
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return nil, fmt.Errorf("%s:%d: the line is over %d MiB: put each question on a line of its own", path, n, maxLine>>20)
+		return fmt.Errorf("%s:%d: the line is over %d MiB: put each row on a line of its own", path, n, maxLine>>20)
 	}
-	return rows, scanner.Err()
+	return scanner.Err()
 }
 
-func parseObject(line []byte) (fields, error) {
+func parseObject(line []byte, example string) (fields, error) {
 	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 		return nil, errors.New("this is not UTF-8 text: save the file as JSON Lines in UTF-8")
 	}
 	if line[0] != '{' {
-		return nil, fmt.Errorf("this is not a JSON object: the file must be JSON Lines, with one question on each line, as in %s", exampleLine)
+		return nil, fmt.Errorf("this is not a JSON object: the file must be JSON Lines, with one row on each line, as in %s", example)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(line))
 	decoder.UseNumber()
 	var object map[string]any
 	if err := decoder.Decode(&object); err != nil {
-		return nil, fmt.Errorf("this is not complete JSON (%w): each line must hold one whole object, as in %s", err, exampleLine)
+		return nil, fmt.Errorf("this is not complete JSON (%w): each line must hold one whole object, as in %s", err, example)
 	}
 	if decoder.InputOffset() < int64(len(line)) {
-		return nil, errors.New("text follows the object: put each question on a line of its own, with no comma after it")
+		return nil, errors.New("text follows the object: put each row on a line of its own, with no comma after it")
 	}
 	f := fields{}
 	for name, value := range object {

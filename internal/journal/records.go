@@ -40,6 +40,7 @@ type Settings struct {
 	Samples   int    `json:"n"`
 	Neighbors int    `json:"neighbors"`
 	EarlyStop string `json:"early_stop"`
+	Match     string `json:"match"`
 	System    string `json:"system"`
 }
 

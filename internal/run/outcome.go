@@ -121,7 +121,7 @@ func (j Job) grade(t *task, vote pipeline.Vote, failure error) Answer {
 		a.Status = Unanswered
 	}
 	if a.Gold != nil {
-		a.Correct = new(t.row.Rule().Equal(t.row.Gold, vote.Answer))
+		a.Correct = new(j.Solver.Rule(t.row.Question).Equal(t.row.Gold, vote.Answer))
 	}
 	return a
 }

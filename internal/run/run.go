@@ -72,7 +72,7 @@ func (j Job) settings() journal.Settings {
 		Model: b.Chat, Seed: j.Solver.Seed, Sampling: j.Solver.Sampling,
 		Backend: b.Name, EmbedModel: b.Embedding, Dataset: j.Data.Name, Data: j.Data.Digest(),
 		Method: method, Samples: j.Solver.Samples, Neighbors: j.Neighbors,
-		EarlyStop: string(j.Solver.EarlyStop), System: j.Solver.System,
+		EarlyStop: string(j.Solver.EarlyStop), Match: string(j.Solver.Match), System: j.Solver.System,
 	}
 }
 
