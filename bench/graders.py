@@ -3,12 +3,13 @@
     pip install math-verify==0.9.0
     CURE_TEST_DATA=... make bench-grade
 
-Both get the same maths rows, on one thread. The time of cure is that of the
-whole command, start-up and JSON included; Math-Verify is already imported.
+Both get the same maths rows, on one thread. Math-Verify is timed on rows in
+memory. So is cure, and also as a whole command, with start-up and JSON.
 """
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -49,9 +50,16 @@ def by_math_verify(rows: list[Row]) -> tuple[list[bool], float]:
     return verdicts, time.perf_counter() - start
 
 
+def in_memory(name: str) -> float:
+    """Return the seconds that cure takes for one reply of a file, once it is read."""
+    pattern = f"^BenchmarkReplies$/{Path(name).stem}"
+    output = subprocess.check_output(["go", "test", "./extract", "-run", "^$", "-cpu", "1", "-bench", pattern], text=True)
+    return float(re.findall(r"([\d.]+) ns/op", output)[0]) / 1e9
+
+
 def main() -> None:
     """Print each grader's agreement with each file, and its speed on the replies."""
-    graders: dict[str, Callable[[list[Row]], tuple[list[bool], float]]] = {"cure": by_cure, "Math-Verify": by_math_verify}
+    graders: dict[str, Callable[[list[Row]], tuple[list[bool], float]]] = {"cure grade": by_cure, "Math-Verify": by_math_verify}
     replies, seconds = 0, dict.fromkeys(graders, 0.0)
     for name in CASES + REPLIES:
         rows = read(name)
@@ -61,9 +69,9 @@ def main() -> None:
             seconds[grader] += taken * (name in REPLIES)
             agreed = sum(verdict == row.get("expected", row.get("label")) for verdict, row in zip(verdicts, rows))
             print(f"{name:40}{grader:14}{agreed} of {len(rows)}")
+    seconds["cure in memory"] = sum(in_memory(name) * len(read(name)) for name in REPLIES)
     for grader, taken in seconds.items():
-        print(f"{grader:14}{replies / taken:.0f} replies a second")
-    print(f"ratio         {seconds['Math-Verify'] / seconds['cure']:.0f}")
+        print(f"{grader:16}{replies / taken:.0f} replies a second, {seconds['Math-Verify'] / taken:.0f} times Math-Verify")
 
 
 if __name__ == "__main__":

@@ -114,3 +114,14 @@ func TestMMLUProReplies(t *testing.T) {
 		t.Error("too few agree")
 	}
 }
+
+func BenchmarkReplies(b *testing.B) {
+	for _, name := range []string{"gsm8k_gpt3", "math_qwen_8samples", "mmlupro_health_7b"} {
+		rows := testfiles.Lines[row](b, testfiles.Public(b, "responses/"+name+".jsonl"))
+		b.Run(name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				rows[i%len(rows)].grade()
+			}
+		})
+	}
+}
