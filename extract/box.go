@@ -70,7 +70,7 @@ func boxes(text string) (found []box, unclosed string) {
 			}
 		}
 	}
-	if len(open) > 0 {
+	if len(open) > 0 && (len(found) == 0 || found[len(found)-1].end <= open[len(open)-1].start) {
 		unclosed, _, _ = strings.Cut(text[open[len(open)-1].body:], "\n")
 	}
 	found = found[max(len(found)-maxBoxes, 0):]
@@ -95,11 +95,11 @@ func isPlaceholder(contents string) bool {
 // "\boxed{1} and \boxed{2}", are one answer, which it writes as a list.
 func lastBoxes(text string, finished bool) string {
 	found, unclosed := boxes(text)
-	if len(found) == 0 {
-		if unclosed = strings.Trim(unclosed, " $."); !finished || isPlaceholder(unclosed) {
-			return ""
-		}
+	if unclosed = strings.Trim(unclosed, " $."); finished && !isPlaceholder(unclosed) {
 		return unclosed // the model forgot a brace
+	}
+	if len(found) == 0 {
+		return ""
 	}
 	last := len(found) - 1
 	answer, listed := found[last].contents, []string{found[last].contents}

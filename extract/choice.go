@@ -9,11 +9,12 @@ import (
 var (
 	// Closing sentences that pick an option without the word "answer".
 	picks = regexp.MustCompile(`(?i)\b(?:(?:choice|selection|option|pick)(?: is| would be|:)|it(?:'s|’s| is| must be)|(?:choose|select|pick|go with|going with)) +`)
-	// In "the diagnosis is (F)", only brackets tell the letter from a blood group.
-	concludes = regexp.MustCompile(`\b(?:is|are|be|in|by|with|to) +`)
+	// In "the diagnosis is (F)", only brackets or a word in favor tell the letter from a blood group.
+	concludes = regexp.MustCompile(`\b(?:(?:is|are|be) +|(?:in|by|with|to) +(?:option +)?\()`)
+	favors    = regexp.MustCompile(`\b(?:most (?:likely|appropriate)|best|correct)\b`)
 	isCorrect = regexp.MustCompile(`(?i)^(.*?) is (?:the )?(?:most likely |only )?(?:correct|right|best|answer)\b`)
 	leadIn    = regexp.MustCompile(`(?i)^(?:.*[,;] *)?(?:(?:therefore|so|thus|hence|only)\b,? *)*`)
-	denies    = regexp.MustCompile(`(?i)\b(?:not|incorrect|wrong|false|unlikely|less likely|except|ruled? out|neither|nor|cannot|if)\b|n['’]t\b`)
+	denies    = regexp.MustCompile(`(?i)\b(?:not|incorrect|wrong|worst|false|unlikely|less likely|except|ruled? out|neither|nor|cannot|if)\b|n['’]t\b`)
 	listed    = regexp.MustCompile(`(?m)^[ *-]*\(?[A-Z][).:]`)
 )
 
@@ -30,8 +31,13 @@ func (o options) answer(reply string, finished bool) string {
 		}
 	}
 	end := tail(reply)
-	for _, line := range []string{lastLine(end), firstLine(strings.TrimSpace(reply))} {
-		if stated, ok := afterA(line, end); ok && len(line) < window && (finished || !strings.HasSuffix(reply, line)) {
+	if stated, ok := marked(end); ok && finished {
+		if letter, decided := o.leading(stated); decided {
+			return letter
+		}
+	}
+	if line, _, more := strings.Cut(strings.TrimSpace(reply), "\n"); more && len(line) < window {
+		if stated, ok := afterA(line, end); ok {
 			if letter, decided := o.leading(stated); decided {
 				return letter
 			}
@@ -52,6 +58,9 @@ func (o options) boxed(reply string, finished bool) (letter string, decided bool
 	for _, b := range slices.Backward(found) {
 		if letter, decided = o.whole(b.contents); decided {
 			return letter, true
+		}
+		if !strings.ContainsAny(unwrapped(b.contents), `0123456789=\`) { // words, such as "none of these"
+			break
 		}
 	}
 	return "", false
@@ -96,10 +105,11 @@ func (o options) concluded(sentence string) string {
 	}
 	for _, lead := range []*regexp.Regexp{picks, concludes} {
 		for _, at := range slices.Backward(lead.FindAllStringIndex(sentence, maxStatements)) {
-			clause, rest := sentence[:at[1]], sentence[at[1]:]
+			clause := strings.TrimSuffix(sentence[:at[1]], "(")
+			rest := sentence[len(clause):]
 			clause = clause[strings.LastIndexAny(clause, ",;")+1:]
 			bare := len(strings.Trim(rest, " .*")) == 1
-			if letter, _ := o.alone(rest); letter != "" && !denies.MatchString(clause) && (lead == picks || !bare) {
+			if letter, _ := o.alone(rest); letter != "" && !denies.MatchString(clause) && (lead == picks || !bare || favors.MatchString(clause)) {
 				return letter
 			}
 		}

@@ -30,6 +30,9 @@ var hostile = map[string]string{
 	"open boxes":         megabyte(`\boxed{`),
 	"open spans":         megabyte(`$\(\begin{`),
 	"statements":         megabyte("the answer is "),
+	"endless units":      strings.Repeat("The answer is x 1"+strings.Repeat(" mi", 600)+"\n", 30),
+	"endless pairs":      strings.Repeat("The answer is x "+strings.Repeat("1 mi 1 ", 300)+"\n", 30),
+	"large literals":     boxed(strings.Repeat("1e9999+", 400) + "1"),
 	"one word":           megabyte("a"),
 }
 

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"cure/extract/internal/formula"
 )
 
 // closingSentences is how many sentences from the end an answer is guessed from.
@@ -13,9 +15,13 @@ const closingSentences = 4
 var (
 	// GSM8K's worked solutions repeat each sum for a calculator.
 	calculator = regexp.MustCompile(`<<[^<>\n]*>>`)
-	digits     = regexp.MustCompile(`\d+(?:,\d{3})*(?:\.\d+)?`)
+	// The words around a number, which is written #, that show it to be no result.
+	notResult   = regexp.MustCompile(`(?i)(?:\b(?:not|than|nearest|confidence :)|(?:not|n't) (?:be|think .*)) # |# (?:decimal|significant)`)
+	isTheAnswer = regexp.MustCompile(`^is (?:the|our|my) (?:final |correct )?answer`)
+	amount      = regexp.MustCompile(`(?:^|[^^_{\d]|[^^_]\{)\d|pi|π|infty|=`)
+	digits      = regexp.MustCompile(`\d+(?:,\d{3})*(?:\.\d+)?`)
 
-	hedges = setOf("about approximately approx around roughly exactly equal = ≈ :")
+	hedges = setOf("about approximately approx around roughly exactly either equal = ≈ :")
 	// A number from the question after one of these words is the setting, not the result.
 	prepositions = setOf("in for of after on at with from per over each than by the all among during within into to across between these those")
 	// A statement that has one of these words is a remark on an answer, not an answer.
@@ -26,13 +32,13 @@ var (
 func mathAnswer(reply string, finished bool, question string) string {
 	end := tail(reply)
 	// The two marks that close a worked solution.
-	if strings.Contains(end, "####") {
-		if m := gsm8kMark.FindAllStringSubmatch(end, -1); m != nil && (finished || !strings.HasSuffix(reply, m[len(m)-1][0])) {
-			return strings.TrimRight(m[len(m)-1][1], ".")
+	if i := strings.LastIndex(end, "####"); i >= 0 && lastAnswerWord(end[i:]) < 0 {
+		if m := gsm8kMark.FindStringSubmatch(end[i:]); m != nil && (finished || !strings.HasSuffix(reply, m[0])) {
+			return m[1]
 		}
 	}
-	if stated, ok := afterA(lastLine(end), end); ok && finished {
-		if answer := statedMath(statement{text: stated, labeled: true}, question); answer != "" {
+	if stated, ok := marked(end); ok && finished {
+		if answer := statedMath(statement{text: stated, labeled: true, closing: true}, question); answer != "" {
 			return answer
 		}
 	}
@@ -58,7 +64,11 @@ func mathAnswer(reply string, finished bool, question string) string {
 
 // concluded returns what a worked solution states as its answer, or else the text itself.
 func concluded(text string) string {
-	for s := range statements(text, true) {
+	prose := text
+	if inner, ok := strings.CutPrefix(text, `\text{`); ok && strings.Count(inner, "{") == 0 {
+		prose = strings.TrimSuffix(inner, "}")
+	}
+	for s := range statements(prose, true) {
 		if answer := statedMath(s, ""); answer != "" {
 			return answer
 		}
@@ -70,7 +80,7 @@ func statedMath(s statement, question string) string {
 	if s.text != "" && strings.Trim(s.text, "0123456789") == "" {
 		return s.text
 	}
-	all := sentences(s.text, 2)
+	all := sentences(s.text, closingSentences)
 	if len(all) == 0 {
 		return ""
 	}
@@ -80,22 +90,36 @@ func statedMath(s statement, question string) string {
 			sentence = sentence[1:]
 		}
 	}
-	found := values(sentence)
-	if len(found) > 0 && found[0].from == 0 {
-		// In "6 boxes * 4 = 24 pencils", the answer comes last.
-		if last := found[len(found)-1]; last.result && found[0].to < len(sentence) && isCalculation(sentence[found[0].to:last.to]) {
-			return last.text
+	// A reply may open with "Answer:", and only then start to work.
+	found, working := values(sentence), s.labeled && !s.closing
+	if len(found) == 0 || found[0].from > 0 {
+		if len(found) > 0 && s.labeled && s.closing {
+			return closingValue(sentence, question, false)
 		}
-		return found[0].text
+		if working && len(sentence) > 1 {
+			return ""
+		}
+		return fewWords(sentence)
 	}
-	// A reply may also open with "Answer:", and only then start to reason.
-	if s.labeled && !s.final && len(all) > 1 && len(sentence) > 1 {
+	answer := found[0]
+	// In "6 boxes * 4 = 24 pencils", the answer comes last.
+	if last := found[len(found)-1]; last.result && isCalculation(sentence[answer.to:last.to]) {
+		answer = last
+	}
+	if working && answer.result && len(all) > 1 && len(values(all[1])) > 0 {
 		return ""
 	}
-	if len(found) > 0 && s.labeled {
-		return closingValue(sentence, question, false)
+	// Roots may have a line each.
+	for _, line := range all[1:] {
+		next := values(line)
+		if len(next) != 1 || next[0].to-next[0].from < len(line) || !strings.Contains(next[0].text, "=") || !strings.Contains(answer.text, "=") {
+			break
+		}
+		if !formula.Equal(answer.text, next[0].text) {
+			answer.text += ", " + next[0].text
+		}
 	}
-	return fewWords(sentence)
+	return answer.text
 }
 
 // isCalculation reports whether pieces have no more prose than the names of units.
@@ -129,10 +153,20 @@ func fewWords(sentence []piece) string {
 // that only describe it. If the sentence is the whole reply, a variable will do.
 func closingValue(sentence []piece, question string, alone bool) string {
 	found := slices.DeleteFunc(values(sentence), func(v value) bool {
-		return len(v.text) == 1 && !isDigit(v.text[0]) && (!alone || len(sentence) > 1) && !introducers[wordBefore(sentence, v.from)]
+		before, lone := wordBefore(sentence, v.from), len(v.text) == 1 && !isDigit(v.text[0])
+		return lone && (!alone || len(sentence) > 1) && !introducers[before] ||
+			notResult.MatchString(spell(sentence[max(v.from-5, 0):v.from])+" # "+spell(sentence[v.to:min(v.to+1, len(sentence))]))
 	})
+	if len(found) > 1 && isTheAnswer.MatchString(spell(sentence[found[0].to:found[1].from])) {
+		return found[0].text
+	}
+	if bold := slices.DeleteFunc(slices.Clone(found), func(v value) bool { return !sentence[v.from].bold }); len(bold) == 1 {
+		return bold[0].text
+	}
 	for i, v := range slices.Backward(found) {
-		if i == 0 || !isAside(sentence, v) && (v.result || !isGiven(sentence, v, question)) {
+		// In "25 pairs (a, b)", the symbols only say what was counted.
+		symbolic := !amount.MatchString(v.text) && !introducers[wordBefore(sentence, v.from)]
+		if i == 0 || !symbolic && !isAside(sentence, v) && (v.result || !isGiven(sentence, v, question)) {
 			return v.text
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"cure/extract/internal/formula"
 )
 
@@ -21,12 +23,17 @@ var (
 	wrapping = regexp.MustCompile(`\\(?:text[a-z]*|math[a-z]{2}|mbox|boxed)\b|\\[ ,;!()\[\]]|[{}$*_"“”\x60~]`)
 	// The groups are a letter in brackets, or a bare one, and what follows.
 	letterFirst = regexp.MustCompile(`(?s)^(?i:(?:the )?(?:option|choice|letter) *)?(?:[(\[<] *([A-Za-z]) *[)\]>]|([A-Za-z])\b)(.*)$`)
-	another     = regexp.MustCompile(`^\)?(?: *(?:,|/|&|,? and\b|,? or\b) *(?i:option )?(?:\([A-Z]\)|[A-HJ-Z]\b(?:[^-]|$)|I *(?:$|[.,)]))).*`)
+	another     = regexp.MustCompile(`^\)?(?: *(?:,|/|&|,? and\b|,? or\b) *(?i:(?:maybe|perhaps|possibly) )?(?i:option )?(?:\([A-Z]\)|[A-HJ-Z]\b(?:[^-]|$)|I *(?:$|[.,)]))).*`)
+	// A second letter later in a clause, as in "(A) this and (B) that".
+	second     = regexp.MustCompile(`(?:,|\band|\bor) +(?:\([A-Z]\)|[A-Z][.)] )`)
+	letterLast = regexp.MustCompile(`^(.+?) *\((?i:option |choice )?([A-Z])\)\.?$`)
 	// These words can follow a letter, but not the article "A" or the pronoun "I".
 	afterLetter = setOf("because since as is which due given based for with")
 )
 
-func unwrapped(text string) string { return strings.TrimSpace(wrapping.ReplaceAllString(text, "")) }
+func unwrapped(text string) string {
+	return strings.TrimSpace(wrapping.ReplaceAllString(strings.NewReplacer(`\ `, " ", `\,`, " ", `\;`, " ", `\quad`, " ").Replace(norm.NFKC.String(text)), ""))
+}
 
 func (o options) letter(i int) string {
 	if i < 0 || o != nil && i >= len(o) {
@@ -68,7 +75,7 @@ func (o options) whole(text string) (letter string, decided bool) {
 		return letter, true
 	}
 	// "B. some text" will do, but not "F = ma".
-	if m := letterFirst.FindStringSubmatch(unwrapped(text)); m != nil && (m[1] != "" || strings.ContainsAny(m[3][:min(len(m[3]), 1)], ".):,") || another.MatchString(m[3])) {
+	if m := letterFirst.FindStringSubmatch(unwrapped(text)); m != nil && (m[1] != "" || strings.ContainsAny(m[3][:min(len(m[3]), 1)], ".):,") || strings.HasPrefix(m[3], " - ") && hasWord(m[3], false) || another.MatchString(m[3])) {
 		return o.leading(text)
 	}
 	return "", false
@@ -77,6 +84,9 @@ func (o options) whole(text string) (letter string, decided bool) {
 // alone reads a letter, an option's text, or a letter with its own text.
 func (o options) alone(text string) (letter string, decided bool) {
 	plain := unwrapped(text)
+	if m := letterLast.FindStringSubmatch(plain); m != nil && o.named(m[1]) == m[2] { // Mars (B)
+		return m[2], true
+	}
 	m := letterFirst.FindStringSubmatch(plain)
 	if m == nil {
 		letter = o.named(text)
@@ -90,10 +100,10 @@ func (o options) alone(text string) (letter string, decided bool) {
 	if named := o.named(text); named != "" { // such as "B cells", or "E. coli"
 		return named, true
 	}
-	if rest == "" {
-		return "", true
+	if rest == "" || o.named(rest) != "" && o.named(rest) != letter && (m[1] != "" || strings.ContainsAny(m[3][:1], ".):")) {
+		return "", true // no such option, or another one's text
 	}
-	if letter != "" && (o.named(rest) == letter || o == nil && m[1] != "" && !another.MatchString(m[3]) && !strings.Contains(rest, ",")) {
+	if letter != "" && (o.named(rest) == letter || o == nil && m[1] != "" && !another.MatchString(m[3]) && !second.MatchString(rest) && !strings.Contains(rest, ",")) {
 		return letter, true
 	}
 	return "", false
@@ -101,18 +111,18 @@ func (o options) alone(text string) (letter string, decided bool) {
 
 // leading reads the start of a statement, which may go on to explain itself.
 func (o options) leading(text string) (letter string, decided bool) {
-	clause := firstSentence(text)
-	if at := explanation.FindStringIndex(clause); at != nil {
-		clause = clause[:at[0]]
+	text = text[:min(len(text), window/4)]
+	if letter, decided = o.alone(text); decided {
+		return letter, true
 	}
-	if letter, decided = o.alone(clause); decided {
+	if letter = o.named(firstClause(text)); letter != "" && len(unwrapped(firstClause(text))) > len("A.") {
 		return letter, true
 	}
 	m := letterFirst.FindStringSubmatch(unwrapped(text))
 	if m == nil || m[2] != "" && !o.standsAsLetter(m[2], m[3]) {
-		return "", false
+		return o.alone(firstClause(text))
 	}
-	if another.MatchString(m[3]) {
+	if another.MatchString(m[3]) || second.MatchString(firstClause(strings.TrimLeft(m[3], ". "))+" ") {
 		return "", true
 	}
 	return o.letter(int(strings.ToUpper(m[1] + m[2])[0] - 'A')), true
@@ -135,6 +145,9 @@ func (o options) standsAsLetter(letter, rest string) bool {
 		return strings.ContainsAny(rest[:1], ".,:;)!")
 	}
 	if afterLetter[next] || strings.ContainsAny(next[:1], "(-:") || strings.HasPrefix(next, "–") || strings.HasPrefix(next, "—") {
+		return true
+	}
+	if i := int(letter[0] - 'A'); i < len(o) && strings.HasPrefix(strings.ToLower(rest[1:]), strings.ToLower(o[i])) {
 		return true
 	}
 	return o == nil && letter != "A" && letter != "I" && isLatin(rune(next[0]))

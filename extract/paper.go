@@ -11,7 +11,7 @@ var (
 	paperBox      = regexp.MustCompile(`\\boxed\{((?:[^{}]|\{[^{}]*\})*?)\}`)
 	paperLetter   = regexp.MustCompile(`\\text\{([A-Za-z])\}`)
 	paperLooseBox = regexp.MustCompile(`\\boxed\{(.*)\}`)
-	paperStated   = regexp.MustCompile(`(?i)Answer\s*:\s*\(?([A-Z])`)
+	paperStated   = regexp.MustCompile(`(?i)Answer[\s\pZ]*:[\s\pZ]*\(?([A-Z])`)
 )
 
 // paperAnswer follows the paper's Listing 1, faults included: it takes the

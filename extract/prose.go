@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -12,7 +13,7 @@ type pieceKind int
 const (
 	word     pieceKind = iota
 	operand            // a number, or plain text that looks like a formula
-	variable           // a single letter, which may be an article too
+	variable           // a single letter or a function's name, which may be prose too
 	operator
 	span  // LaTeX between delimiters
 	comma // or semicolon
@@ -25,9 +26,15 @@ type piece struct {
 	text string
 	// last says that no formula goes on after it, as after the 5 of "5-year-old".
 	last bool
+	// bold says that Markdown emphasis opens at it.
+	bold bool
 }
 
-var abbreviations = setOf("a.m p.m e.g i.e vs approx sq mr mrs ms dr st no art sec fig")
+var (
+	abbreviations = setOf("a.m p.m e.g i.e v vs approx sq jr mr mrs ms dr st no art sec fig")
+	product       = regexp.MustCompile(`^-?\d+(?:xyz|abc|(?:sin|cos|tan)[xyzt])`)
+	bareFunctions = setOf("ln log sqrt sin cos tan")
+)
 
 // sentences splits text into sentences of pieces, and stops after limit of them.
 func sentences(text string, limit int) (all [][]piece) {
@@ -62,8 +69,13 @@ func sentences(text string, limit int) (all [][]piece) {
 		if strings.HasPrefix(marks, "...") && strings.Contains(body, ".") { // 0.333...
 			body += "..."
 		}
+		if strings.HasPrefix(marks, "!") && strings.HasPrefix(strings.TrimLeft(text, " "), "=") { // 5! = 120
+			body, marks = body+"!", ""
+		}
 		if body = strings.TrimLeft(body, "*_`\"“"); body != "" {
-			current = append(current, classify(body))
+			p := classify(body)
+			p.bold = strings.HasPrefix(chunk, "**") && !strings.Contains(marks, ":")
+			current = append(current, p)
 		} else if chunk == "*" {
 			current = append(current, piece{kind: operator, text: chunk})
 		}
@@ -170,15 +182,15 @@ func classify(chunk string) piece {
 		return piece{kind: operand, text: chunk}
 	case strings.Trim(chunk, operatorSigns) == "" && chunk != "%":
 		return piece{kind: operator, text: chunk}
-	case len(core) == 1 && isLatin(rune(core[0])):
+	case len(core) == 1 && isLatin(rune(core[0])) || bareFunctions[chunk]:
 		return piece{kind: variable, text: chunk}
-	case chunk == "pi" || !hasWord(chunk, true) && isFormulaLike(core):
+	case chunk == "pi" || product.MatchString(chunk) || !hasWord(chunk, true) && isFormulaLike(core):
 		return piece{kind: operand, text: chunk}
 	case number != "":
 		return piece{kind: operand, text: number, last: true}
 	}
-	if _, after, ok := strings.Cut(chunk, "="); ok && leadingNumber(after) != "" { // total=18
-		return piece{kind: operand, text: "=" + leadingNumber(after), last: true}
+	if i := strings.LastIndexAny(chunk, "=:$"); i >= 0 && leadingNumber(chunk[i+1:]) != "" { // total=18
+		return piece{kind: operand, text: "=" + leadingNumber(chunk[i+1:]), last: true}
 	}
 	return piece{kind: word, text: chunk}
 }
@@ -201,6 +213,6 @@ func leadingNumber(text string) string {
 	if digits == "" || !isDigit(digits[0]) && (len(digits) < 2 || digits[0] != '.' || !isDigit(digits[1])) {
 		return ""
 	}
-	rest := strings.TrimLeft(digits, "0123456789.,")
-	return strings.TrimRight(text[:len(text)-len(rest)], ".,")
+	rest := strings.TrimLeft(digits, "0123456789.,/")
+	return strings.TrimRight(text[:len(text)-len(rest)], ".,/")
 }

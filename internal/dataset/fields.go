@@ -33,12 +33,21 @@ func (f fields) row() (Row, error) {
 		err := f.choice(&r)
 		return r, err
 	}
-	var err error
-	r.Gold, err = f.text("answer", "gold")
-	if i := strings.LastIndex(r.Gold, "#### "); i >= 0 { // GSM8K's worked answer
-		r.Gold, r.system = strings.TrimSpace(r.Gold[i+len("#### "):]), pipeline.SystemMath
+	gold, err := f.text("answer", "gold")
+	var worked bool
+	if r.Gold, worked = afterWorking(gold); worked {
+		r.system = pipeline.SystemMath
 	}
 	return r, err
+}
+
+// afterWorking returns the result of a worked answer in GSM8K's form, or else the gold itself.
+func afterWorking(gold string) (result string, worked bool) {
+	const mark = "#### "
+	if i := strings.LastIndex(gold, mark); i >= 0 {
+		return strings.TrimSpace(gold[i+len(mark):]), true
+	}
+	return gold, false
 }
 
 // choice completes a row that has options.

@@ -74,8 +74,10 @@ func (f fields) response() (Response, error) {
 	default:
 		return r, fmt.Errorf("the kind %q is unknown: make it math, choice or text", kind)
 	}
-	if r.Rule.Kind == extract.Choice && gold != "" && r.Rule.Answer(`\boxed{`+gold+"}", true) == "" {
-		return r, fmt.Errorf(`the gold %q is not an option: give its letter, or list the texts under "options"`, gold)
+	if r.Gold, _ = afterWorking(gold); r.Rule.Kind == extract.Choice && gold != "" {
+		if r.Gold = r.Rule.Answer(`\boxed{`+gold+"}", true); r.Gold == "" {
+			return r, fmt.Errorf(`the gold %q is not an option: give its letter, or list the texts under "options"`, gold)
+		}
 	}
 	return r, nil
 }

@@ -23,12 +23,16 @@ const (
 type probe struct {
 	low, high int64
 	whole     bool
+	// negative picks the variables whose sign is turned, by the bits of their names.
+	negative byte
 }
 
-// Whole values suit factorials and sums; negative and large ones tell |x| from x.
+// Whole values suit factorials and sums; negative and large ones tell |x| from
+// x. Any two letters have opposite signs at one of the last five.
 var probes = []probe{
-	{2000, 13000, true}, {1000, 9000, false}, {-9000, -1000, false}, {3000, 20000, true}, {50, 950, false},
-	{-5000, 5000, false}, {4000, 16000, true}, {900_000, 2_000_000, false}, {-2_000_000, -900_000, false},
+	{2000, 13000, true, 0}, {1000, 9000, false, 0}, {-9000, -1000, false, 0}, {3000, 20000, true, 0}, {50, 950, false, 0},
+	{4000, 16000, true, 0}, {900_000, 2_000_000, false, 0}, {-2_000_000, -900_000, false, 0},
+	{1000, 5000, false, 1}, {1000, 5000, false, 2}, {1000, 5000, false, 4}, {1000, 5000, false, 8}, {1000, 5000, false, 16},
 }
 
 // A point gives every variable a value.
@@ -164,6 +168,13 @@ func (p *point) variable(n *node) number {
 	sum := sha256.Sum256([]byte(seed))
 	pr := probes[p.probe]
 	thousandths := pr.low + int64(binary.BigEndian.Uint32(sum[:]))%(pr.high-pr.low)
+	bits := n.text[0]
+	if len(n.args) > 0 {
+		bits = sum[len(sum)-1]
+	}
+	if bits&pr.negative != 0 {
+		thousandths = -thousandths
+	}
 	if pr.whole || n.op == opVariable && (n.text == "n" || n.text == "k" || n.text == "m") {
 		return integer(thousandths / 1000)
 	}

@@ -3,6 +3,7 @@ package formula
 import (
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -30,10 +31,11 @@ func (m *measure) times(u *unit, power int) {
 
 var (
 	// A value followed by one of these words is no longer that value.
-	qualifiers = setOf(`not no never none less more fewer greater least most than above below under over up plus minus negative
-		root factorial power half halves third thirds fourth fourths fifth fifths sixths eighths tenth tenths hundredths thousandths
+	qualifiers = setOf(`not cannot no never none greater least most than above below under over up plus minus negative
+		root factorial power half halves third thirds fourth fourths fifth fifths sixths sevenths eighths ninths tenth tenths
+		elevenths twelfths hundredths thousandths tens dozens hundreds thousands millions billions
 		is are if unless but except mod modulo base to through between multiples powers squared cubed divided bc bce`)
-	fillers = setOf("unit units total in of the each altogether st nd rd th square sq cubic")
+	fillers = setOf("unit units total in of the a each altogether more less fewer st nd rd th")
 
 	phrases = map[string]op{
 		"no solution": opSet, "no solutions": opSet, "no real solution": opSet, "no real solutions": opSet, "empty set": opSet,
@@ -138,10 +140,14 @@ func (p *parser) unitPower() string {
 }
 
 func readLabel(words []string) (l label, ok bool) {
+	const mostWords = 12
+	if len(words) > mostWords {
+		return l, false
+	}
 	side, power := &l.above, 1
 	for i, w := range words {
 		switch u := findUnit(w); {
-		case qualifiers[w] || scales[w] != 0 || numberWords[w] != nil || labelMarks[w] != "":
+		case qualifiers[w] || scales[w] != 0 || numberWords[w] != nil || labelMarks[w] != "" || len(w) == 1 && u == nil && w != "a":
 			return l, false
 		case w == "per":
 			side = &l.below
@@ -154,21 +160,44 @@ func readLabel(words []string) (l label, ok bool) {
 			l.nouns = append(l.nouns, strings.TrimSuffix(w, "s"))
 		}
 	}
+	if power > 1 { // of no known unit
+		l.nouns = append(l.nouns, "^"+strconv.Itoa(power))
+	}
 	return l, true
+}
+
+// compound adds up a quantity such as "2 hours 30 minutes", in its last unit.
+func (p *parser) compound(n *node) *node {
+	for n.label.above.factor != nil && p.peek().kind == tokenNumber {
+		next := p.labeled(p.primary())
+		factor := n.label.convert(next.label)
+		if next.label.above.factor == nil || factor == nil || factor.Cmp(big.NewRat(1, 1)) <= 0 {
+			return p.fail()
+		}
+		n = next.with([]*node{newNode(opAdd, "", newNode(opMultiply, "", n.args[0], numberNode("factor", factor)), next.args[0])})
+	}
+	return n
+}
+
+// within reports whether all that l says in nouns, other says too.
+func (l label) within(other label) bool {
+	return !slices.ContainsFunc(l.nouns, func(n string) bool { return !slices.Contains(other.nouns, n) })
 }
 
 // convert returns the factor from l's units to other's, or nil if the two
 // labels cannot describe one quantity. What only one of them says is no obstacle.
 func (l label) convert(other label) *big.Rat {
-	shared := slices.ContainsFunc(l.nouns, func(n string) bool { return slices.Contains(other.nouns, n) })
-	if len(l.nouns) > 0 && len(other.nouns) > 0 && !shared {
+	// A noun in place of a unit may be a unit that is not known, such as "nm".
+	clash := func(a, b label) bool { return a.above.factor != nil && b.above.factor == nil && !b.within(a) }
+	if !l.within(other) && !other.within(l) || clash(l, other) || clash(other, l) {
 		return nil
 	}
 	factor := big.NewRat(1, 1)
 	if l.above.factor != nil && other.above.factor != nil {
-		// "$18" can be "18 dollars per day", but "18 miles" is no speed.
+		// "$18" can be "18 dollars per day", but "18 miles" is no speed, and "5 mg" no dose per kg.
 		rate := (l.below.factor == nil) != (other.below.factor == nil)
-		if l.above.dimensions != other.above.dimensions || rate && strings.HasPrefix(l.above.dimensions, "length") {
+		daily := l.below.dimensions+other.below.dimensions == "time " && !strings.HasPrefix(l.above.dimensions, "length")
+		if l.above.dimensions != other.above.dimensions || rate && !daily && l.above.dimensions != "dollar " {
 			return nil
 		}
 		factor.Quo(l.above.factor, other.above.factor)

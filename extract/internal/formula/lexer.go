@@ -42,11 +42,11 @@ const (
 
 var (
 	// The argument of a text command is words; that of a font command is still mathematics.
-	textCommands = setOf("text textbf textit textrm textsf texttt textnormal textup emph mbox hbox mathrm operatorname")
-	fontCommands = setOf("mathbf mathit mathsf mathtt boldsymbol bm boxed fbox underline")
+	textCommands = setOf("text textbf textit textrm textsf texttt textnormal textup emph mbox hbox mathrm")
+	fontCommands = setOf("mathbf mathit mathsf mathtt boldsymbol bm boxed fbox underline operatorname")
 
 	ignoredCommands = func() map[string]bool {
-		set := setOf(`left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr displaystyle textstyle limits rm bf it quad qquad , ; : ! ( ) [ ] "`)
+		set := setOf(`left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr displaystyle textstyle limits rm bf it large Large huge Huge small quad qquad , ; : ! ( ) [ ] "`)
 		set[" "] = true
 		return set
 	}()
@@ -152,6 +152,10 @@ func (l *lexer) command(name string) {
 	switch {
 	case ignoredCommands[name] || fontCommands[name]:
 		l.spaced = l.spaced || name != "!"
+	case name == "color" || name == "textcolor" || name == "hspace":
+		l.argument()
+	case name == "angle" && l.last().text == "m": // its measure
+		l.tokens[len(l.tokens)-1] = token{kind: tokenSymbol, text: `\angle`}
 	case textCommands[name]:
 		if l.rest = strings.TrimLeft(l.rest, " "); l.take("{") {
 			l.braces, l.inText = append(l.braces, true), l.inText+1
@@ -222,6 +226,9 @@ func (l *lexer) letters(run string) {
 		l.command(plainCommands[lower])
 	case lower == "sec" && l.isWord(run) && countASCIILetters(strings.TrimLeft(l.rest, " ")) == 0 && !strings.ContainsAny(l.rest, "(\\^"):
 		l.emit(token{kind: tokenWord, text: lower}) // seconds, since no argument follows
+	case run == "log" && countDigits(l.rest) > 0 && strings.HasPrefix(l.rest[countDigits(l.rest):], "("): // log2(8)
+		l.emit(token{kind: tokenFunction, text: run})
+		l.symbol("_")
 	case functions[lower] != nil && (run == lower || isCapitalized(run)):
 		l.emit(token{kind: tokenFunction, text: lower})
 	case len(run) == 4 && functions[run[:3]] != nil && strings.ContainsAny(run[3:], "xyzt"): // sinx
@@ -244,20 +251,27 @@ func (l *lexer) letters(run string) {
 func (l *lexer) isWord(run string) bool {
 	lower, last := strings.ToLower(run), l.last()
 	afterValue := last.kind == tokenNumber || last.text == "}" || last.text == "pi"
+	// After anything but a bare amount, as in 2πh or ½bh, letters are more likely factors.
+	afterAmount := last.kind == tokenNumber && (len(l.tokens) == 1 || len(l.tokens) == 2 && l.tokens[0].is("-") || l.tokens[len(l.tokens)-2].endsItem())
 	switch {
 	case countASCIILetters(run) < len(run) || last.kind == tokenWord:
 		return true
 	case len(run) == 1:
 		isUnit := afterValue && strings.ContainsAny(run, "mgshlLNJWVK")
-		return isUnit && (l.inText > 0 || (l.spaced || last.places > 0) && l.other(letterIsUnit))
-	case l.inText > 0 || len(run) > 3 && run != strings.ToUpper(run) && !isAlphabetical(run):
+		return isUnit && (l.inText > 0 || afterAmount && (l.spaced || last.places > 0) && l.other(letterIsUnit))
+	case l.inText > 0 || len(run) > 3 && run != strings.ToUpper(run) && !isAlphabetical(run) && (l.spaced || !afterValue || strings.ContainsAny(run, "aeiou")):
 		return true
 	case last.kind == tokenNumber && isOrdinal(last.text+lower):
 		return true
 	case afterValue && l.spaced:
-		return IsUnit(run) || run == "in" || len(run) == 3 && strings.ContainsAny(run, "aeiou") && !isAlphabetical(run)
+		return IsUnit(run) || run == "in" || afterAmount && len(run) == 3 && strings.ContainsAny(run, "aeiou") && !isAlphabetical(run)
 	}
 	return afterValue && attachedUnits[lower] || numberWords[lower] != nil || run == "no" || run == "No" || run == "all" || run == "All"
+}
+
+// endsItem reports whether a number after this token starts an amount.
+func (t token) endsItem() bool {
+	return t.kind == tokenWord || t.kind == tokenCurrency || t.is(",", "=", "(", "/", "and", "or", `\approx`)
 }
 
 func isAlphabetical(run string) bool {

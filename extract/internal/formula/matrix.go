@@ -2,8 +2,8 @@ package formula
 
 import "slices"
 
-// maxEntry bounds the key of an entry that matrix arithmetic builds.
-const maxEntry = 1 << 14
+// maxEntry bounds the nodes in an entry that matrix arithmetic builds.
+const maxEntry = 1000
 
 // entries returns the rows of a matrix, or of a sum or product of matrices.
 // It returns nil for anything else.
@@ -49,7 +49,7 @@ func (c *comparison) build(rows, columns int, entry func(i, j int) *node) [][]*n
 	for i := range m {
 		for j := range columns {
 			e := entry(i, j)
-			if c.budget -= 1 + len(e.key)/64; len(e.key) > maxEntry || c.budget <= 0 {
+			if c.budget -= costOfStep; e.size > maxEntry || c.budget <= 0 {
 				return nil
 			}
 			m[i] = append(m[i], e)

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"crypto/sha256"
 	"math/big"
 	"slices"
 	"strconv"
@@ -29,7 +30,7 @@ const (
 	opRatio   // or a time of day
 	opTuple   // text is its brackets; a pair may be an interval
 	opMatrix  // its rows, as tuples
-	opList    // without brackets; text is "or" if that separates it
+	opList    // without brackets; text is "and" or "or" if that separates it
 	opSet
 	opReals
 	opSetOp     // text is \cup, \cap or \setminus
@@ -49,6 +50,8 @@ type node struct {
 	label  label
 	// varies says that it has a variable in it.
 	varies bool
+	// size counts the nodes below it.
+	size int
 }
 
 func newNode(op op, text string, args ...*node) *node {
@@ -57,15 +60,24 @@ func newNode(op op, text string, args ...*node) *node {
 	key.WriteString(strconv.Itoa(int(op)) + strconv.Quote(text) + "(")
 	for _, a := range args {
 		key.WriteString(a.key)
-		n.varies = n.varies || a.varies
+		n.varies, n.size = n.varies || a.varies, n.size+1+a.size
 	}
-	n.key = key.String() + ")"
+	n.key = shortKey(key.String() + ")")
 	return n
+}
+
+// shortKey keeps keys from growing with the depth of a tree.
+func shortKey(key string) string {
+	if len(key) <= 2*sha256.Size {
+		return key
+	}
+	sum := sha256.Sum256([]byte(key))
+	return "@" + string(sum[:])
 }
 
 func numberNode(text string, value *big.Rat) *node {
 	// The spelling matters only to clocks and rounding, so it is not in the key.
-	return &node{op: opNumber, text: text, value: value, key: "#" + value.Num().Text(16) + "/" + value.Denom().Text(16)}
+	return &node{op: opNumber, text: text, value: value, key: shortKey("#" + value.Num().Text(16) + "/" + value.Denom().Text(16) + ";")}
 }
 
 func integerNode(n int64) *node { return numberNode(strconv.FormatInt(n, 10), big.NewRat(n, 1)) }
@@ -106,7 +118,7 @@ func (n *node) unknowns() (keys []string) {
 	return keys
 }
 
-// isName reports whether n only names a quantity, as in x, f(2), AB, |AB|, A:B or (p, q).
+// isName reports whether n only names a quantity, as in x, f(2), sin θ, AB, |AB|, A:B or (p, q).
 func (n *node) isName() bool {
 	all := func(ok func(*node) bool) bool {
 		return !slices.ContainsFunc(n.args, func(a *node) bool { return !ok(a) })
@@ -118,7 +130,7 @@ func (n *node) isName() bool {
 		return n.args[0].text == "Delta" && n.args[1].isName() ||
 			all(func(a *node) bool { return a.isName() && a.text == strings.ToUpper(a.text) })
 	case opFunction:
-		return n.text == "abs" && all((*node).isName)
+		return all((*node).isName)
 	case opRatio, opTuple:
 		return all((*node).isName)
 	}
@@ -127,7 +139,10 @@ func (n *node) isName() bool {
 
 // assignment splits "x = 5" or "x ∈ S". For anything else, name is nil and value is n.
 func (n *node) assignment() (name, value *node) {
-	if n.op != opRelation || n.text != "=" && n.text != `\in` || !n.args[0].isName() || slices.Contains(n.args[1].unknowns(), n.args[0].key) {
+	if n.op != opRelation || n.text != "=" && n.text != `\in` || !n.args[0].isName() {
+		return nil, n
+	}
+	if named := n.args[0].unknowns(); slices.ContainsFunc(n.args[1].unknowns(), func(key string) bool { return slices.Contains(named, key) }) {
 		return nil, n
 	}
 	return n.args[0], n.args[1]

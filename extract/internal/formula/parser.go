@@ -8,7 +8,7 @@ import (
 
 const (
 	maxDepth = 100
-	// maxTokens keeps a chain of operators, whose keys nest, from taking long.
+	// maxTokens bounds the depth of a chain of operators.
 	maxTokens = 1000
 )
 
@@ -99,7 +99,7 @@ var (
 	relations  = []string{"=", "<", "<=", ">", ">=", `\ne`, `\in`, `\approx`}
 )
 
-// items parses a list, and returns the last word that separates it.
+// items parses a list, and returns the word that separates it, if one does.
 func (p *parser) items() (items []*node, separator string) {
 	for {
 		items = append(items, p.relation())
@@ -107,7 +107,12 @@ func (p *parser) items() (items []*node, separator string) {
 		if found == "" {
 			return items, separator
 		}
-		separator = cmp.Or(p.accept("and", "or"), found)
+		if found = cmp.Or(p.accept("and", "or"), found); found == "and" || found == "or" {
+			if separator != "" && separator != found { // which binds tighter is anyone's guess
+				p.fail()
+			}
+			separator = found
+		}
 	}
 }
 
@@ -115,9 +120,6 @@ func (p *parser) list() *node {
 	items, separator := p.items()
 	if len(items) == 1 {
 		return items[0]
-	}
-	if separator != "or" {
-		separator = ""
 	}
 	return newNode(opList, separator, items...)
 }
@@ -190,7 +192,7 @@ func (p *parser) member() *node {
 	}
 	outer := p.currency
 	p.currency = ""
-	n := p.labeled(p.union())
+	n := p.compound(p.labeled(p.union()))
 	p.currency = outer
 	return n
 }
@@ -253,6 +255,9 @@ func (p *parser) startsFactor() bool {
 	case tokenNumber:
 		return p.ahead(-1).is(")", "}", "!")
 	default:
+		if t.is("{") && p.ahead(1).kind == tokenNumber && p.ahead(2).is("}") { // {2}{3} prints as 23
+			return false
+		}
 		return t.is("(", "[", "{", `\frac`, `\sqrt`, `\binom`, `\lfloor`, `\lceil`, `\sum`, `\prod`) ||
 			t.is("|") && p.bars == 0 || t.kind == tokenSymbol && strings.HasPrefix(t.text, `\begin`)
 	}

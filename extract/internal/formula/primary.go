@@ -96,7 +96,11 @@ func (p *parser) variable(t token) *node {
 	// a(b + c) is a product, but f(x + 1), P(n) and h(1, 2) are values of functions.
 	oneOperand := (p.ahead(1).kind == tokenLetter || p.ahead(1).kind == tokenNumber) && p.ahead(2).is(")", ",")
 	if n.op == opVariable && p.peek().is("(") && (t.text == "f" || t.text == "g" || oneOperand) {
-		return newNode(opApply, t.text, slices.Concat(n.args, p.arguments())...)
+		args := slices.Concat(n.args, p.arguments())
+		if t.text == "C" && len(args) == 2 {
+			return newNode(opFunction, "binomial", args...)
+		}
+		return newNode(opApply, t.text, args...)
 	}
 	return n
 }

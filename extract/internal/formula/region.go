@@ -100,7 +100,7 @@ func combine(how string, a, b *region) *region {
 }
 
 // listed joins the items. Inequalities that are not joined by "or" must all
-// hold, unless they cannot, as in "x < 1, x > 3".
+// hold, unless only commas join them and they cannot, as in "x < 1, x > 3".
 func (c *comparison) listed(n *node) *region {
 	some, all := &region{contains: func(number) bool { return false }}, c.region(&node{op: opReals})
 	conditions := n.op == opList && n.text != "or"
@@ -118,6 +118,9 @@ func (c *comparison) listed(n *node) *region {
 	}
 	if conditions && slices.ContainsFunc(c.samples(all), all.contains) {
 		return all
+	}
+	if conditions && n.text == "and" {
+		return nil
 	}
 	return some
 }

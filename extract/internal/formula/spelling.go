@@ -25,8 +25,9 @@ const (
 )
 
 var (
-	meridiem = regexp.MustCompile(`(?i)\b([ap])\. ?m\b\.?`)
-	overbar  = regexp.MustCompile(`(?:\d\x{0305})+`)
+	meridiem      = regexp.MustCompile(`(?i)\b([ap])\. ?m\b\.?`)
+	raisedOrdinal = regexp.MustCompile(`\^\{?\\(?:text|mathrm)\{(st|nd|rd|th)\}\}?|\^\{(th)\}`)
+	overbar       = regexp.MustCompile(`(?:\d\x{0305})+`)
 )
 
 // respell writes Unicode mathematics as LaTeX, and undoes doubled backslashes.
@@ -34,6 +35,9 @@ func respell(text string) string {
 	// In a matrix, two backslashes end a row, unless its \begin has two as well.
 	if !strings.Contains(text, `\begin`) || strings.Contains(text, `\\begin`) {
 		text = strings.ReplaceAll(text, `\\`, `\`)
+	}
+	if strings.Contains(text, "^") {
+		text = raisedOrdinal.ReplaceAllString(text, `\text{$1$2}`)
 	}
 	if strings.ContainsAny(text, "mM") {
 		text = meridiem.ReplaceAllString(text, " ${1}m")

@@ -45,7 +45,8 @@ var units = func() map[string]*unit {
 		dollar 1 dollar usd
 		dollar 0.01 cent
 		euro 1 euro eur
-		yen 1 yen yuan
+		yen 1 yen
+		yuan 1 yuan
 		rupee 1 rupee
 		celsius 1 celsius
 		fahrenheit 1 fahrenheit
@@ -66,7 +67,7 @@ var (
 	attachedUnits = setOf("cm mm km kg ml ft mph kph lb lbs oz am pm")
 	speeds        = map[string][]string{"mph": {"mi", "per", "h"}, "kph": {"km", "per", "h"}, "kmh": {"km", "per", "h"}}
 	labelMarks    = map[string]string{"percent": "%", "pct": "%", "degree": `\degree`, "degrees": `\degree`, "deg": `\degree`}
-	scales        = map[string]int64{"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+	scales        = map[string]int64{"dozen": 12, "hundred": 100, "thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9, "trillion": 1e12}
 	powers        = map[string]int{"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 
 	numberWords = func() map[string]*big.Rat {

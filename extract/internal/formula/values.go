@@ -38,14 +38,19 @@ func (c *comparison) sameValue(a, b *node) bool {
 
 // everywhere reports whether the values of a and b agree at each probe where both are defined.
 func (c *comparison) everywhere(a, b *node, agree func(x, y number) bool) bool {
-	agreements := 0
+	// Bars are there to say what happens to negative numbers.
+	agreements, strict := 0, false
+	newNode(opList, "", a, b).walk(func(n *node) bool {
+		strict = strict || n.op == opFunction && n.text == "abs"
+		return n.varies
+	})
 	for i := range probes {
 		p := &point{comparison: c, probe: i}
 		switch x, y := p.eval(a), p.eval(b); {
 		case !x.known() || !y.known():
 		case agree(x, y):
 			agreements++
-		case !p.leftReals:
+		case strict || !p.leftReals:
 			return false
 		}
 	}
@@ -96,67 +101,4 @@ func terminates(x number) bool {
 	}
 	d := x.exact.Denom()
 	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(d.BitLen())), d).Sign() == 0
-}
-
-// sameRatio compares a:b:c with another ratio, or a:b with a fraction.
-func (c *comparison) sameRatio(a, b *node) bool {
-	if a.op != opRatio {
-		a, b = b, a
-	}
-	quotient := func(n *node, i int) *node { return newNode(opDivide, "", n.args[i], n.args[len(n.args)-1]) }
-	if b.op != opRatio {
-		return len(a.args) == 2 && !strings.HasPrefix(a.args[1].text, "0") && c.sameValue(quotient(a, 0), b)
-	}
-	for i := range a.args {
-		if len(a.args) != len(b.args) || !c.sameValue(quotient(a, i), quotient(b, i)) {
-			return false
-		}
-	}
-	return true
-}
-
-// A clock is a time of day.
-type clock struct {
-	seconds int64
-	// halved says that it has "am" or "pm", and sure that its half of the day is known.
-	halved, sure bool
-}
-
-// clockOf reads 4:30, 16:30:05 or 4 pm, and returns nil for anything else.
-func clockOf(n *node) *clock {
-	const hour = 3600
-	half := strings.TrimSpace(n.label.above.dimensions)
-	halved := half == "am" || half == "pm"
-	if halved {
-		n = n.args[0]
-	}
-	parts := []*node{n}
-	if n.op == opRatio && len(n.args) <= 3 {
-		parts = n.args
-	} else if !halved {
-		return nil
-	}
-	c, scale := &clock{halved: halved}, int64(hour)
-	for i, part := range parts {
-		if !part.isDigits() || len(part.text) > 2 || i > 0 && (len(part.text) < 2 || part.text >= "60") {
-			return nil
-		}
-		c.seconds, scale = c.seconds+part.value.Num().Int64()*scale, scale/60
-	}
-	if c.seconds >= 25*hour {
-		return nil
-	}
-	if c.sure = halved || c.seconds >= 13*hour || parts[0].text[0] == '0'; halved {
-		c.seconds %= 12 * hour
-	}
-	if half == "pm" {
-		c.seconds += 12 * hour
-	}
-	return c
-}
-
-// same takes 4:30 for 4:30 pm, but not for 16:30, which may be a ratio or a duration.
-func (c clock) same(d clock) bool {
-	const halfDay = 12 * 3600
-	return c.seconds == d.seconds || (c.halved && !d.sure || d.halved && !c.sure) && c.seconds%halfDay == d.seconds%halfDay
 }
