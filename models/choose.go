@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cure/internal/gguf"
+	"cure/internal/hub"
 )
 
 const defaultQuantization = "q8_0"
@@ -28,7 +29,7 @@ func quantizationOf(name string) string {
 
 // chooseGGUF returns the parts of the GGUF model that src asks for, or nil if
 // the model is to be converted from safetensors.
-func chooseGGUF(src source, listing []hubFile) ([]hubFile, error) {
+func chooseGGUF(src source, listing []hub.File) ([]hub.File, error) {
 	var all, matches []string
 	for _, f := range listing {
 		if !strings.HasSuffix(f.Path, ".gguf") || gguf.Parts(f.Path)[0] != f.Path || strings.Contains(f.Path, "mmproj") {
@@ -65,10 +66,10 @@ func chooseGGUF(src source, listing []hubFile) ([]hubFile, error) {
 		cmp.Or(src.file, src.quantization, defaultQuantization), cmp.Or(strings.Join(all, ", "), "none"))
 }
 
-func partsOf(first string, listing []hubFile) ([]hubFile, error) {
-	var parts []hubFile
+func partsOf(first string, listing []hub.File) ([]hub.File, error) {
+	var parts []hub.File
 	for _, name := range gguf.Parts(first) {
-		i := slices.IndexFunc(listing, func(f hubFile) bool { return f.Path == name })
+		i := slices.IndexFunc(listing, func(f hub.File) bool { return f.Path == name })
 		if i < 0 {
 			return nil, nameErrorf("the repository lacks the part %s: choose another quantization", name)
 		}
@@ -78,7 +79,7 @@ func partsOf(first string, listing []hubFile) ([]hubFile, error) {
 }
 
 // chooseSafetensors returns the files that a conversion reads.
-func chooseSafetensors(listing []hubFile) (settings, weights []hubFile) {
+func chooseSafetensors(listing []hub.File) (settings, weights []hub.File) {
 	for _, f := range listing {
 		if isSafetensors(f.Path) {
 			weights = append(weights, f)

@@ -9,10 +9,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 
 	"cure/internal/atomicfile"
 	"cure/internal/gguf"
+	"cure/internal/hub"
 )
 
 // digestOf is the SHA-256 of a model's one file, or else of its parts' sums.
@@ -89,19 +89,8 @@ func (s *Store) hash(ctx context.Context, path string) (part, error) {
 	if err != nil {
 		return part{}, err
 	}
-	sum, read := sha256.New(), &meter{ctx: ctx}
+	sum, read := sha256.New(), &hub.Meter{Context: ctx}
 	defer s.begin("Checking "+path, info.Size(), read.Load)()
 	n, err := io.Copy(io.MultiWriter(read, sum), f)
 	return part{Name: filepath.Base(path), Size: n, SHA256: hex.EncodeToString(sum.Sum(nil))}, err
-}
-
-// A meter counts the bytes of a copy, and ends it when ctx is done.
-type meter struct {
-	ctx context.Context
-	atomic.Int64
-}
-
-func (m *meter) Write(p []byte) (int, error) {
-	m.Add(int64(len(p)))
-	return len(p), m.ctx.Err()
 }

@@ -7,12 +7,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
+	"strings"
 
 	"cure/internal/atomicfile"
 	"cure/internal/gguf"
+	"cure/internal/hub"
 )
 
 // A model is put together in a folder with this suffix, which outlives a
@@ -37,7 +36,7 @@ func (s *Store) Pull(ctx context.Context, name string) (Model, error) {
 	if m, err := s.openVerified(ctx, src.id); err == nil || errors.Is(err, errNewerFormat) || ctx.Err() != nil {
 		return m, err
 	}
-	unlock, err := s.lock(ctx, src)
+	unlock, err := s.hub().Lock(ctx, s.Home, src.id)
 	if err != nil {
 		return Model{}, err
 	}
@@ -46,23 +45,25 @@ func (s *Store) Pull(ctx context.Context, name string) (Model, error) {
 		return m, nil // pulled by the process that held the lock
 	}
 	if err := s.install(ctx, src); err != nil {
+		if errors.Is(err, hub.ErrNotFound) {
+			err = nameError{err}
+		}
 		return Model{}, fmt.Errorf("pull %s: %w", name, err)
 	}
 	return s.openStored(src.id)
 }
 
-func (s *Store) lock(ctx context.Context, src source) (unlock func(), err error) {
-	dir := filepath.Join(s.Home, "locks")
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, fmt.Errorf("%w: set CURE_HOME to a folder that you can write to", err)
+func (s *Store) hub() hub.Client {
+	return hub.Client{Endpoint: s.Endpoint, Token: s.Token, Progress: s.Progress}
+}
+
+// download shows its progress only for weights, since the other files are small.
+func (s *Store) download(ctx context.Context, src source, f hub.File, dst string) (string, error) {
+	client := s.hub()
+	if !strings.HasSuffix(f.Path, ".gguf") && !isSafetensors(f.Path) {
+		client.Progress = nil
 	}
-	lock := flock.New(filepath.Join(dir, src.id))
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
-		defer s.begin("Waiting for another pull of "+src.name, 0, nil)()
-		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
-	}
-	return func() { _ = lock.Unlock() }, err
+	return client.Download(ctx, hub.Repo{Name: src.repo, Revision: src.revision}, f, dst)
 }
 
 func (s *Store) install(ctx context.Context, src source) (err error) {
@@ -73,7 +74,7 @@ func (s *Store) install(ctx context.Context, src source) (err error) {
 		return err
 	}
 	defer func() {
-		if err == nil || errors.Is(err, ErrName) && !errors.Is(err, errNotOnHub) {
+		if err == nil || errors.Is(err, ErrName) {
 			_ = os.RemoveAll(staging)
 		} else if os.Remove(dir) == nil { // nothing to resume from
 			_ = os.Remove(staging)
@@ -103,7 +104,7 @@ func (s *Store) install(ctx context.Context, src source) (err error) {
 
 // fetch leaves a repository's model in dir, as GGUF.
 func (s *Store) fetch(ctx context.Context, src source, staging, dir string) ([]part, error) {
-	listing, err := s.list(ctx, src)
+	listing, err := s.hub().List(ctx, hub.Repo{Name: src.repo, Revision: src.revision})
 	if err != nil {
 		return nil, err
 	}
@@ -124,12 +125,12 @@ func (s *Store) fetch(ctx context.Context, src source, staging, dir string) ([]p
 	return parts, nil
 }
 
-func (s *Store) fetchAndConvert(ctx context.Context, src source, listing []hubFile, folder, dir string) ([]part, error) {
+func (s *Store) fetchAndConvert(ctx context.Context, src source, listing []hub.File, folder, dir string) ([]part, error) {
 	settings, weights := chooseSafetensors(listing)
 	if len(weights) == 0 {
 		return nil, nameErrorf("%s has neither GGUF nor safetensors weights: look for a GGUF conversion of it", src.repo)
 	}
-	downloadAll := func(files []hubFile) error {
+	downloadAll := func(files []hub.File) error {
 		for _, f := range files {
 			if _, err := s.download(ctx, src, f, filepath.Join(folder, filepath.FromSlash(f.Path))); err != nil {
 				return err

@@ -1,4 +1,6 @@
-package models
+// Package hub lists and downloads the files of a Hugging Face repository. It
+// holds all of the program's use of the network.
+package hub
 
 import (
 	"context"
@@ -22,8 +24,23 @@ const (
 	maxPages = 100
 )
 
-// A hubFile is an entry of a repository's listing.
-type hubFile struct {
+// A Client talks to Hugging Face or a mirror.
+type Client struct {
+	// Token may be empty.
+	Endpoint, Token string
+	// Progress, if set, is called at the start of each slow task, and the
+	// function it returns at the end.
+	Progress func(task string, total int64, done func() int64) (end func())
+}
+
+// A Repo is one revision of a model or a data set.
+type Repo struct {
+	Name, Revision string
+	Dataset        bool
+}
+
+// A File is an entry of a repository's listing.
+type File struct {
 	Type string `json:"type"`
 	Path string `json:"path"`
 	Size int64  `json:"size"`
@@ -39,23 +56,28 @@ type transientError struct{ error }
 
 func (e transientError) Unwrap() error { return e.error }
 
-var errNotOnHub = errors.New("check the model's name")
+// ErrNotFound matches the error for a repository or a file that the hub does not have.
+var ErrNotFound = errors.New("check the name, and HF_ENDPOINT")
 
 var nextPage = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
 
-// list returns every file of a repository.
-func (s *Store) list(ctx context.Context, src source) ([]hubFile, error) {
-	first, err := s.link("api/models", src.repo, "tree", src.revision)
+// List returns every file of a repository.
+func (c Client) List(ctx context.Context, repo Repo) ([]File, error) {
+	api := "api/models"
+	if repo.Dataset {
+		api = "api/datasets"
+	}
+	first, err := c.link(api, repo.Name, "tree", repo.Revision)
 	if err != nil {
 		return nil, err
 	}
-	var files []hubFile
+	var files []File
 	query := "recursive=true"
 	for range maxPages {
-		var page []hubFile
+		var page []File
 		var next []string
 		err := retry(ctx, func() int64 { return 0 }, func() error {
-			return s.get(ctx, first+"?"+query, 0, func(resp *http.Response, body io.Reader) error {
+			return c.get(ctx, first+"?"+query, 0, func(resp *http.Response, body io.Reader) error {
 				next = nextPage.FindStringSubmatch(resp.Header.Get("Link"))
 				data, err := io.ReadAll(io.LimitReader(body, 64<<20))
 				if err == nil && json.Unmarshal(data, &page) != nil {
@@ -78,11 +100,11 @@ func (s *Store) list(ctx context.Context, src source) ([]hubFile, error) {
 		// Only the query is taken, since a mirror may link to its origin.
 		_, query, _ = strings.Cut(next[1], "?")
 	}
-	return nil, nameErrorf("%s lists too many files to be a model", src.repo)
+	return nil, fmt.Errorf("%s lists too many files: %w", repo.Name, ErrNotFound)
 }
 
-func (s *Store) link(elements ...string) (string, error) {
-	u, err := url.Parse(s.Endpoint)
+func (c Client) link(elements ...string) (string, error) {
+	u, err := url.Parse(c.Endpoint)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return "", errors.New("HF_ENDPOINT is not a URL: it must look like https://huggingface.co")
 	}
@@ -92,7 +114,7 @@ func (s *Store) link(elements ...string) (string, error) {
 
 // get requests a URL from an offset and, if that succeeds, calls use. Errors
 // in reading body are transient.
-func (s *Store) get(ctx context.Context, link string, offset int64, use func(resp *http.Response, body io.Reader) error) error {
+func (c Client) get(ctx context.Context, link string, offset int64, use func(resp *http.Response, body io.Reader) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	silence := time.AfterFunc(patience, func() { cancel(fmt.Errorf("no data for %v", patience)) })
@@ -104,8 +126,8 @@ func (s *Store) get(ctx context.Context, link string, offset int64, use func(res
 	}
 	req.Header.Set("User-Agent", "cure")
 	req.Header.Set("Accept-Encoding", "identity")
-	if s.Token != "" {
-		req.Header.Set("Authorization", "Bearer "+s.Token)
+	if c.Token != "" {
+		req.Header.Set("Authorization", "Bearer "+c.Token)
 	}
 	if offset > 0 {
 		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
@@ -113,7 +135,7 @@ func (s *Store) get(ctx context.Context, link string, offset int64, use func(res
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		// The URL of a redirect is long and signed, so only the cause is kept.
-		return transientError{fmt.Errorf("cannot reach %s (%w); on a machine without a network, copy CURE_HOME from one that has pulled the model", req.URL.Host, errors.Unwrap(err))}
+		return transientError{fmt.Errorf("cannot reach %s (%w); on a machine without a network, copy CURE_HOME from one that has pulled it", req.URL.Host, errors.Unwrap(err))}
 	}
 	defer resp.Body.Close()
 	if err := checkStatus(req.URL, resp); err != nil {
@@ -128,9 +150,9 @@ func checkStatus(link *url.URL, resp *http.Response) error {
 	case code == http.StatusOK || code == http.StatusPartialContent:
 		return nil
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return fmt.Errorf("%s: check the name; for a private or gated model, accept its terms and set HF_TOKEN", answer)
+		return fmt.Errorf("%s: check the name; for a private or gated repository, accept its terms and set HF_TOKEN", answer)
 	case code == http.StatusNotFound:
-		return nameErrorf("%s: %w", answer, errNotOnHub)
+		return fmt.Errorf("%s: %w", answer, ErrNotFound)
 	case code == http.StatusTooManyRequests || code == http.StatusRequestTimeout || code >= 500:
 		return transientError{errors.New(answer)}
 	}

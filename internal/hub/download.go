@@ -1,4 +1,4 @@
-package models
+package hub
 
 import (
 	"cmp"
@@ -14,19 +14,24 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 )
 
 // A transfer is a file that is being downloaded.
 type transfer struct {
-	remote hubFile
+	remote File
 	local  *os.File
-	have   *meter
+	have   *Meter
 }
 
-// download completes the file at dst, checks it against the hub's digest, and
+// Download completes the file at dst, checks it against the hub's digest, and
 // returns its SHA-256. Nothing reads dst before that, so it needs no other name.
-func (s *Store) download(ctx context.Context, src source, f hubFile, dst string) (string, error) {
-	link, err := s.link(src.repo, "resolve", src.revision, f.Path)
+func (c Client) Download(ctx context.Context, repo Repo, f File, dst string) (string, error) {
+	name := repo.Name
+	if repo.Dataset {
+		name = "datasets/" + name
+	}
+	link, err := c.link(name, "resolve", repo.Revision, f.Path)
 	if err != nil {
 		return "", err
 	}
@@ -42,10 +47,10 @@ func (s *Store) download(ctx context.Context, src source, f hubFile, dst string)
 	if err != nil {
 		return "", err
 	}
-	t := transfer{remote: f, local: local, have: &meter{ctx: ctx}}
+	t := transfer{remote: f, local: local, have: &Meter{Context: ctx}}
 	t.have.Store(info.Size())
-	if strings.HasSuffix(f.Path, ".gguf") || isSafetensors(f.Path) { // the rest are small
-		defer s.begin("Downloading "+path.Base(src.repo)+"/"+f.Path, f.Size, t.have.Load)()
+	if c.Progress != nil {
+		defer c.Progress("Downloading "+path.Base(repo.Name)+"/"+f.Path, f.Size, t.have.Load)()
 	}
 
 	// What an earlier pull left may be damaged, or of an older revision.
@@ -54,7 +59,7 @@ func (s *Store) download(ctx context.Context, src source, f hubFile, dst string)
 			if t.have.Load() >= f.Size {
 				return nil
 			}
-			return s.get(ctx, link, t.have.Load(), t.receive)
+			return c.get(ctx, link, t.have.Load(), t.receive)
 		})
 		if err != nil {
 			return "", err
@@ -98,7 +103,7 @@ func (t transfer) receive(resp *http.Response, body io.Reader) error {
 // verify returns the SHA-256 of what is on disk, and whether that is the hub's file.
 func (t transfer) verify(ctx context.Context) (sum string, ok bool, err error) {
 	content := sha256.New()
-	listed, want, sinks := content, t.remote.LFS.OID, []io.Writer{&meter{ctx: ctx}, content}
+	listed, want, sinks := content, t.remote.LFS.OID, []io.Writer{&Meter{Context: ctx}, content}
 	if want == "" {
 		listed, want = sha1.New(), t.remote.OID
 		listed.Write(fmt.Appendf(nil, "blob %d\x00", t.remote.Size))
@@ -106,4 +111,15 @@ func (t transfer) verify(ctx context.Context) (sum string, ok bool, err error) {
 	}
 	_, err = io.Copy(io.MultiWriter(sinks...), io.NewSectionReader(t.local, 0, t.have.Load()))
 	return hex.EncodeToString(content.Sum(nil)), strings.EqualFold(hex.EncodeToString(listed.Sum(nil)), want), err
+}
+
+// A Meter counts the bytes of a copy, and ends it when its Context is done.
+type Meter struct {
+	Context context.Context
+	atomic.Int64
+}
+
+func (m *Meter) Write(p []byte) (int, error) {
+	m.Add(int64(len(p)))
+	return len(p), m.Context.Err()
 }
