@@ -53,6 +53,9 @@ type Solver struct {
 	// Seed and Trial choose all samples and tie-breaks.
 	Seed  int64
 	Trial int
+	// Observe, if set, is shown each reply that was asked for an answer, with
+	// its question, as it arrives. It is called concurrently.
+	Observe func(Question, Sample)
 }
 
 // Rule returns the rule that reads and compares the answers to a question.
@@ -123,5 +126,9 @@ func (s *Solver) say(ctx context.Context, history []llm.Message, text string, q 
 	if err != nil {
 		return Sample{}, err
 	}
-	return Sample{Request: req, Reply: reply, Answer: s.Rule(q).Answer(reply.Text, reply.Stop == llm.StopEnd)}, nil
+	said := Sample{Request: req, Reply: reply, Answer: s.Rule(q).Answer(reply.Text, reply.Stop == llm.StopEnd)}
+	if s.Observe != nil && at != stageRefine {
+		s.Observe(q, said)
+	}
+	return said, nil
 }

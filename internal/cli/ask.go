@@ -9,6 +9,7 @@ import (
 
 	"cure/extract"
 	"cure/internal/badinput"
+	"cure/internal/dataset"
 	"cure/internal/run"
 	"cure/llm"
 	"cure/pipeline"
@@ -16,7 +17,7 @@ import (
 
 type askCommand struct {
 	Question      string   `arg:"" help:"The question. If it starts with a minus sign, put it last, after --."`
-	Pool          []string `required:"" sep:"none" placeholder:"DATA" help:"A file of questions to practice on, or 'sample'. Repeat it for several."`
+	Pool          []string `required:"" sep:"none" placeholder:"DATA" help:"A file of questions to practice on, a benchmark's name, or sample. Repeat it for several."`
 	Option        []string `sep:"none" placeholder:"TEXT" help:"An option of a multiple-choice question. Repeat it for each, from A on."`
 	Conversations bool     `help:"Also print each conversation in full."`
 	jobFlags
@@ -43,7 +44,7 @@ type explainedRound struct {
 }
 
 func (c *askCommand) Run(ctx context.Context, e *env) error {
-	q := pipeline.Question{Kind: extract.Math, Stem: strings.TrimSpace(c.Question), Options: c.Option}
+	q := pipeline.Question{Stem: strings.TrimSpace(c.Question), Options: c.Option}
 	switch n := len(c.Option); {
 	case q.Stem == "":
 		return badinput.Errorf(`the question is empty: put it in quotes, as in cure ask "What is 2 + 3?" --pool sample`)
@@ -51,6 +52,10 @@ func (c *askCommand) Run(ctx context.Context, e *env) error {
 		return badinput.Errorf("give --option from 2 to 26 times, each with a text, or not at all")
 	case n > 0:
 		q.Kind = extract.Choice
+	case c.Kind == string(extract.Choice):
+		return badinput.Errorf("--kind choice needs the question's options: give --option for each")
+	default:
+		q.Kind = cmp.Or(extract.Kind(c.Kind), dataset.OpenKind(q.Stem, ""))
 	}
 	job, err := c.job(ctx, e, c.Pool, q.Text())
 	if err != nil {

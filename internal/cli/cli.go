@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,9 +30,10 @@ type Commands struct {
 
 	Run    runCommand    `cmd:"" help:"Answer every question in a file, and score those that have a gold answer."`
 	Ask    askCommand    `cmd:"" help:"Answer one question, and show how."`
+	Data   dataCommand   `cmd:"" help:"Show how a file of questions is read, without a model."`
 	Grade  gradeCommand  `cmd:"" help:"Find and check the answers in saved responses, without a model."`
-	Pull   pullCommand   `cmd:"" help:"Download or convert models. No other command uses the network."`
-	Models modelsCommand `cmd:"" help:"List the models on this machine, and those that have short names."`
+	Pull   pullCommand   `cmd:"" help:"Download models and benchmarks. No other command uses the network."`
+	Models modelsCommand `cmd:"" help:"List the models on this machine, and the models and benchmarks that have short names."`
 	Doctor doctorCommand `cmd:"" help:"Describe this build and this machine."`
 }
 
@@ -43,6 +45,7 @@ func ParserOptions() []kong.Option {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Vars{
 			"chat": models.DefaultChat, "embedding": models.DefaultEmbedding,
+			"data":  "Files of questions, read as one set: CSV, xlsx, JSON, Parquet or text. Or a benchmark's name, - for standard input, or sample.",
 			"match": "How answers are found and compared: by their meaning, or as in the paper (the first box, and equal strings).",
 		},
 	}
@@ -89,6 +92,19 @@ func (e *env) print(value any, describe func(p *page)) error {
 		return err
 	}
 	return w.Flush()
+}
+
+// printLines writes a line of JSON for each of count values.
+func (e *env) printLines(count int, value func(i int) any) error {
+	out := bufio.NewWriter(e.stdout)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	for i := range count {
+		if err := encoder.Encode(value(i)); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
 }
 
 type page struct{ strings.Builder }

@@ -7,7 +7,6 @@ import (
 	"cure/extract"
 	"cure/internal/backend"
 	"cure/internal/badinput"
-	"cure/internal/dataset"
 	"cure/internal/run"
 	"cure/llm"
 	"cure/llm/llama"
@@ -36,6 +35,8 @@ type jobFlags struct {
 	Threads     int `group:"Resources" placeholder:"N" help:"Compute threads (default: all available cores)."`
 	Ctx         int `group:"Resources" placeholder:"TOKENS" help:"Most tokens in one conversation (default: what the settings can need)."`
 	CacheTokens int `group:"Resources" placeholder:"TOKENS" help:"Size of the KV cache that conversations share (default: up to 2 GiB, or one conversation)."`
+
+	dataFlags
 }
 
 // job checks everything that can be checked before a model is loaded. Without
@@ -54,11 +55,8 @@ func (f jobFlags) job(ctx context.Context, e *env, paths []string, queries ...st
 		return job, badinput.Errorf("--neighbors must be from 1 to %d", maxNeighbors)
 	}
 
-	if job.Data, err = dataset.Read(paths...); err != nil {
+	if job.Data, err = f.read(ctx, e, paths); err != nil {
 		return job, err
-	}
-	for _, w := range job.Data.Warnings {
-		e.display.Warn(w)
 	}
 	if queries == nil {
 		queries = []string{job.Data.Rows[0].Text()} // all rows have equally many others

@@ -1,9 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
+	"os"
 
 	"cure/extract"
 	"cure/internal/dataset"
@@ -11,7 +10,7 @@ import (
 )
 
 type gradeCommand struct {
-	File  string        `arg:"" help:"A JSON Lines file whose rows have a gold and a response, and may have a kind: math, choice or text."`
+	File  string        `arg:"" help:"A file whose rows have a gold and a response, and may have a kind: math, choice or text."`
 	Match extract.Match `default:"meaning" enum:"meaning,paper" help:"${match}"`
 }
 
@@ -23,9 +22,16 @@ type verdict struct {
 }
 
 func (c *gradeCommand) Run(ctx context.Context, e *env) error {
-	responses, err := dataset.ReadResponses(c.File)
-	if err != nil {
+	var responses []dataset.Response
+	var warnings []string
+	if err := interruptibly(ctx, func() (err error) {
+		responses, warnings, err = dataset.ReadResponses(c.File, dataset.Options{Home: e.store.Home, Stdin: os.Stdin})
 		return err
+	}); err != nil {
+		return err
+	}
+	for _, w := range warnings {
+		e.display.Warn(w)
 	}
 	verdicts := make([]verdict, len(responses))
 	for i, r := range responses {
@@ -41,15 +47,7 @@ func (c *gradeCommand) Run(ctx context.Context, e *env) error {
 	if !e.json {
 		return e.print(nil, func(p *page) { describeVerdicts(p, responses, verdicts) })
 	}
-	out := bufio.NewWriter(e.stdout)
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	for _, v := range verdicts {
-		if err := encoder.Encode(v); err != nil {
-			return err
-		}
-	}
-	return out.Flush()
+	return e.printLines(len(verdicts), func(i int) any { return verdicts[i] })
 }
 
 func describeVerdicts(p *page, responses []dataset.Response, verdicts []verdict) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/ollama/ollama/format"
 
+	"cure/internal/benchmark"
 	"cure/models"
 )
 
@@ -10,9 +11,14 @@ type modelsCommand struct{}
 
 func (modelsCommand) Run(e *env) error {
 	listing := struct {
-		Models  []models.Model `json:"models"`
-		Catalog []models.Entry `json:"catalog"`
-	}{e.listModels(), models.Catalog()}
+		Models     []models.Model    `json:"models"`
+		Catalog    []models.Entry    `json:"catalog"`
+		Benchmarks []storedBenchmark `json:"benchmarks"`
+	}{Models: e.listModels(), Catalog: models.Catalog()}
+	for _, entry := range benchmark.Catalog() {
+		path, _ := entry.Find(e.store.Home) // empty unless it is usable
+		listing.Benchmarks = append(listing.Benchmarks, storedBenchmark{entry, path})
+	}
 	return e.print(listing, func(p *page) {
 		if len(listing.Models) == 0 {
 			p.line("No model is on this machine yet.")
@@ -29,6 +35,10 @@ func (modelsCommand) Run(e *env) error {
 				note = " (default)"
 			}
 			p.line("  %s\t%s%s\t%s\t%s", c.Name, role(c.Embedding), note, c.Quantization, c.Repository)
+		}
+		p.line("\nBenchmarks, for `cure pull` and then `cure run`:")
+		for _, b := range listing.Benchmarks {
+			p.line("  %s\t%d questions\t%s\t%s", b.Name, b.Rows, map[bool]string{true: "pulled", false: "-"}[b.Path != ""], b.Repository)
 		}
 	})
 }

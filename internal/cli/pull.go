@@ -6,17 +6,25 @@ import (
 	"fmt"
 
 	"cure/internal/badinput"
+	"cure/internal/benchmark"
+	"cure/internal/hub"
 	"cure/models"
 )
 
 type pullCommand struct {
-	Names []string `arg:"" name:"name" help:"A name from 'cure models', OWNER/REPOSITORY on Hugging Face, a GGUF file in one, or a safetensors folder. A suffix such as :q4_0 picks the quantization."`
+	Names []string `arg:"" name:"name" help:"A model or benchmark from 'cure models', OWNER/REPOSITORY on Hugging Face, a GGUF file in one, or a safetensors folder. A suffix such as :q4_0 picks the quantization."`
+}
+
+// A storedBenchmark has a path if it is on this machine.
+type storedBenchmark struct {
+	benchmark.Entry
+	Path string `json:"path,omitempty"`
 }
 
 func (c *pullCommand) Run(ctx context.Context, e *env) error {
-	var pulled []models.Model
+	var all []any
 	for _, name := range c.Names {
-		m, err := e.store.Pull(ctx, name)
+		pulled, path, err := e.pull(ctx, name)
 		if errors.Is(err, models.ErrName) {
 			return badinput.Mark(err)
 		}
@@ -26,11 +34,20 @@ func (c *pullCommand) Run(ctx context.Context, e *env) error {
 		if err != nil {
 			return err
 		}
-		if pulled = append(pulled, m); !e.json {
-			if _, err := fmt.Fprintln(e.stdout, m.Path); err != nil {
+		if all = append(all, pulled); !e.json {
+			if _, err := fmt.Fprintln(e.stdout, path); err != nil {
 				return err
 			}
 		}
 	}
-	return e.print(pulled, func(*page) {})
+	return e.print(all, func(*page) {})
+}
+
+func (e *env) pull(ctx context.Context, name string) (pulled any, path string, err error) {
+	if entry, ok := benchmark.Lookup(name); ok {
+		path, err = entry.Pull(ctx, hub.Client{Endpoint: e.store.Endpoint, Token: e.store.Token, Progress: e.showBytes}, e.store.Home)
+		return storedBenchmark{entry, path}, path, err
+	}
+	m, err := e.store.Pull(ctx, name)
+	return m, m.Path, err
 }

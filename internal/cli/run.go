@@ -17,9 +17,10 @@ import (
 const maxListed = 20
 
 type runCommand struct {
-	Data   []string `arg:"" help:"JSON Lines files of questions, read as one set; or 'sample' for four built-in ones."`
+	Data   []string `arg:"" help:"${data}"`
 	Limit  *int     `placeholder:"K" help:"Answer only the first K questions. Neighbors still come from all."`
 	RunDir string   `placeholder:"DIR" help:"The run's folder (default: under runs/). The same command again resumes it."`
+	Output string   `short:"o" placeholder:"FILE" help:"Also write the rows with their answers to a .csv, .xlsx or .jsonl file."`
 	jobFlags
 }
 
@@ -34,21 +35,18 @@ func (c *runCommand) Run(ctx context.Context, e *env) error {
 	if err != nil {
 		return err
 	}
+	job.Output = c.Output
 	outcome, err := job.Run(ctx, c.RunDir, limit)
 	if outcome == nil {
 		return err
 	}
 	score := outcome.Summary.Results[0]
-	if 2*score.CutOff > score.Drawn {
-		e.display.Warn(fmt.Sprintf("%d of the %d final replies were cut off at %d tokens, and such a reply seldom has an answer: raise --max-tokens",
-			score.CutOff, score.Drawn, c.MaxTokens))
-	}
 	if err == nil && score.Failed > 0 {
 		err = fmt.Errorf("%d of %d questions failed; they are tried again on the next run in this folder", score.Failed, outcome.Summary.Questions)
 	}
 	return cmp.Or(err, e.print(outcome.Summary, func(p *page) {
 		listAnswers(p, outcome.Answers)
-		describeSummary(p, outcome.Summary)
+		describeSummary(p, outcome.Summary, c.Output)
 	}))
 }
 
@@ -65,6 +63,9 @@ func listAnswers(p *page, answers []run.Answer) {
 		if a.Gold != nil {
 			gold = cell(*a.Gold, 24)
 		}
+		if a.Ungradable {
+			gold += " (not gradable)"
+		}
 		if a.Correct != nil {
 			gold += map[bool]string{true: " (right)", false: " (wrong)"}[*a.Correct]
 		}
@@ -73,7 +74,7 @@ func listAnswers(p *page, answers []run.Answer) {
 	p.line("")
 }
 
-func describeSummary(p *page, s run.Summary) {
+func describeSummary(p *page, s run.Summary, output string) {
 	score := s.Results[0]
 	p.line("Questions:\t%d answered, %d without an answer, %d failed", score.Answered, score.Unanswered, score.Failed)
 	if left := s.Questions - score.Answered - score.Unanswered - score.Failed; left > 0 {
@@ -82,9 +83,14 @@ func describeSummary(p *page, s run.Summary) {
 	if s.Accuracy != nil {
 		p.line("Accuracy:\t%.1f%% (%d of %d)", 100**s.Accuracy, score.Correct, score.Graded)
 	}
+	describeUngradable(p, score.Ungradable)
+	if score.Review > 0 {
+		p.line("To review:\t%d, flagged in the column cure_review", score.Review)
+	}
 	p.line("Replies:\t%d new in %s, %d reused from the journal", s.Generations,
 		progress.Duration(time.Duration(s.Seconds*float64(time.Second))), s.Reused)
 	p.line("Tokens:\t%d generated; %d in prompts, of which %d were cached", s.GeneratedTokens, s.PromptTokens, s.CachedTokens)
 	p.line("Answers:\t%s", filepath.Join(s.Dir, run.AnswersFile))
+	p.line("With your columns:\t%s", cmp.Or(output, filepath.Join(s.Dir, run.SheetFile)))
 	p.line("Conversations:\t%s", filepath.Join(s.Dir, journal.FileName))
 }

@@ -2,36 +2,23 @@
 package dataset
 
 import (
-	"bytes"
 	"crypto/sha256"
-	_ "embed"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"cure/internal/badinput"
+	"cure/internal/table"
 	"cure/pipeline"
 )
-
-// SampleName names the four easy questions that ship in the binary.
-const SampleName = "sample"
-
-//go:embed sample.jsonl
-var sample []byte
 
 // A Row is a question and what is known about it.
 type Row struct {
 	pipeline.Question
 	// Gold is the right answer, or empty if it is not known. For a choice it is a letter.
 	Gold string
-
-	system string // the system line for its benchmark, if it is from one
-	place  string // file:line
+	// Ungradable says that Gold is a description, which only a reader can judge.
+	Ungradable bool
 }
 
 // A Set is the questions of one or more files, in order, with unique ids.
@@ -39,24 +26,44 @@ type Set struct {
 	// Name is for results and folders, Source lists the files for errors.
 	Name, Source string
 	Rows         []Row
+	Files        []File
 	// System is the paper's system line for a benchmark, or else a general one.
 	System   string
 	Warnings []string
 }
 
-// Read joins files into one set. Its errors are marked as bad input.
-func Read(paths ...string) (*Set, error) {
-	set := &Set{Source: strings.Join(paths, ", ")}
-	var names []string
-	for _, path := range paths {
-		rows, err := readFile(path)
+// A File says how one file of a set was understood.
+type File struct {
+	// Path is empty unless it is a file on disk.
+	Path string
+	// Table has a row for each of the file's questions.
+	Table *table.Table
+	// Benchmark is the title of the one that it was recognized as, if any.
+	Benchmark string
+	// The names of the columns that were read for each purpose, and of the rest.
+	Question, Options, Gold, ID, Unread []string
+	// Readings says what else had to be worked out, such as the base of an index.
+	Readings []string
+
+	system string
+}
+
+// Read joins files, benchmarks, standard input ("-") and the sample into one
+// set. Its errors are marked as bad input.
+func Read(opts Options, names ...string) (*Set, error) {
+	set := &Set{}
+	var labels, sources []string
+	for _, name := range names {
+		src, err := open(name, opts, opts.table())
+		if err == nil {
+			err = set.add(src, opts)
+		}
 		if err != nil {
 			return nil, badinput.Mark(err)
 		}
-		set.Rows = append(set.Rows, rows...)
-		names = append(names, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+		labels, sources = append(labels, src.label), append(sources, src.Source)
 	}
-	set.Name = strings.Join(names, "+")
+	set.Name, set.Source = strings.Join(labels, "+"), strings.Join(sources, ", ")
 	set.settleIDs()
 	set.settleSystem()
 	return set, nil
@@ -80,53 +87,35 @@ func (s *Set) Digest() string {
 	return fmt.Sprintf("%x", sum.Sum(nil)[:8])
 }
 
-func readFile(path string) ([]Row, error) {
-	var r io.Reader
-	switch info, err := os.Stat(path); {
-	case path == SampleName && (err != nil || info.IsDir()):
-		r = bytes.NewReader(sample)
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s: no such file; name a JSON Lines file of questions, or %q for the built-in ones", path, SampleName)
-	case err == nil && info.IsDir():
-		return nil, fmt.Errorf("%s is a folder: name the files in it", path)
-	default:
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, err
+// place returns the file and line of a row.
+func (s *Set) place(row int) string {
+	for _, f := range s.Files {
+		if row < len(f.Table.Rows) {
+			return f.Table.Place(f.Table.Rows[row].Line)
 		}
-		defer f.Close()
-		r = f
+		row -= len(f.Table.Rows)
 	}
-	const example = `{"question": "What is 2 + 3?", "answer": "5"}`
-	var rows []Row
-	err := readLines(path, r, example, func(place string, f fields) error {
-		row, err := f.row()
-		row.place = place
-		rows = append(rows, row)
-		return err
-	})
-	if err == nil && len(rows) == 0 {
-		err = fmt.Errorf("%s has no questions: give it one on each line, as in %s", path, example)
-	}
-	return rows, err
+	return s.Source
 }
 
 // settleIDs numbers the rows from 1, unless each has an id of its own.
 func (s *Set) settleIDs() {
-	seen, fault := map[string]string{}, ""
-	for _, r := range s.Rows {
-		if first, ok := seen[r.ID]; ok && r.ID != "" && fault == "" {
-			fault = fmt.Sprintf("%s: the id %q is also at %s", r.place, r.ID, first)
-		} else if !ok {
-			seen[r.ID] = r.place
+	seen, fault := map[string]int{}, ""
+	for i, r := range s.Rows {
+		first, repeated := seen[r.ID]
+		if repeated && r.ID != "" {
+			fault = fmt.Sprintf("%s: the id %s is also at %s", s.place(i), table.Excerpt(r.ID), s.place(first))
+			break
+		} else if !repeated {
+			seen[r.ID] = i
 		}
 	}
-	place, missing := seen[""]
+	first, missing := seen[""]
 	if missing && len(seen) > 1 && fault == "" {
-		fault = place + ": this row has no id, though others do"
+		fault = s.place(first) + ": this row has no id, though others do"
 	}
 	if fault != "" {
-		s.Warnings = append(s.Warnings, fault+"; rows are numbered from 1 instead")
+		s.Warnings = append(s.Warnings, fault+"; rows are numbered from 1 instead, and the file's own ids stay in answers.csv")
 	}
 	if fault != "" || missing {
 		for i := range s.Rows {
@@ -136,13 +125,10 @@ func (s *Set) settleIDs() {
 }
 
 func (s *Set) settleSystem() {
-	s.System = pipeline.SystemGeneral
-	for _, r := range s.Rows {
-		if r.system == "" || r.system != s.Rows[0].system {
+	for _, f := range s.Files {
+		if s.System = f.system; f.system == "" || f.system != s.Files[0].system {
+			s.System = pipeline.SystemGeneral
 			return
 		}
-	}
-	if len(s.Rows) > 0 {
-		s.System = s.Rows[0].system
 	}
 }

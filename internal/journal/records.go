@@ -58,6 +58,8 @@ type Question struct {
 	Stem    string   `json:"question"`
 	Options []string `json:"options,omitempty"`
 	Gold    string   `json:"gold,omitempty"`
+	// Ungradable marks a gold that only a reader can judge.
+	Ungradable bool `json:"ungradable,omitempty"`
 }
 
 // Neighbors are what an embedding model found for a question, most similar first.
@@ -95,7 +97,7 @@ type Result struct {
 	Trial      int    `json:"trial"`
 	Status     string `json:"status"`
 	Error      string `json:"error,omitempty"`
-	// Correct is missing for a question without gold, and for one that failed.
+	// Correct is missing for a question without a gradable gold, and for one that failed.
 	Correct *bool   `json:"correct,omitempty"`
 	Rounds  []Round `json:"rounds,omitempty"`
 	Vote    Vote    `json:"vote,omitzero"`

@@ -24,7 +24,9 @@ type Job struct {
 	Solver pipeline.Solver
 	// Neighbors is the number of other questions to practice on.
 	Neighbors int
-	Display   *progress.Display
+	// Output, if set, is a file that also gets the data's rows with their answers.
+	Output  string
+	Display *progress.Display
 }
 
 // A task is a question with its neighbors, most similar first.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"cure/internal/atomicfile"
+	"cure/internal/dataset"
 	"cure/internal/journal"
 	"cure/llm"
 	"cure/pipeline"
@@ -15,6 +16,7 @@ import (
 // The files in a run's folder that hold the latest invocation's results.
 const (
 	AnswersFile = "answers.jsonl"
+	SheetFile   = "answers.csv"
 	SummaryFile = "summary.json"
 )
 
@@ -44,7 +46,9 @@ type Answer struct {
 	Status  Status  `json:"status"`
 	Answer  *string `json:"answer"`
 	Gold    *string `json:"gold"`
-	// Correct is nil without gold, and for a question that failed.
+	// Ungradable marks a gold that only a reader can judge.
+	Ungradable bool `json:"ungradable,omitempty"`
+	// Correct is nil without a gradable gold, and for a question that failed.
 	Correct *bool          `json:"correct"`
 	Votes   map[string]int `json:"votes"`
 	// Drawn counts the samples that the vote needed, and CutOff those of them
@@ -74,7 +78,11 @@ type Score struct {
 	Answered   int    `json:"answered"`
 	Unanswered int    `json:"unanswered"`
 	Failed     int    `json:"failed"`
-	// Graded counts the questions with gold that did not fail.
+	// Review counts the questions that SheetFile flags.
+	Review int `json:"review"`
+	// Ungradable counts those whose gold only a reader can judge.
+	Ungradable int `json:"ungradable"`
+	// Graded counts the other questions with gold that did not fail.
 	Graded   int      `json:"graded"`
 	Correct  int      `json:"correct"`
 	Accuracy *float64 `json:"accuracy"`
@@ -104,6 +112,7 @@ func (j Job) grade(t *task, vote pipeline.Vote, failure error) Answer {
 	a := Answer{
 		Dataset: j.Data.Name, ID: t.row.ID, Method: method, Samples: j.Solver.Samples, Trial: j.Solver.Trial,
 		Status: Answered, Answer: Optional(vote.Answer), Gold: Optional(t.row.Gold), Votes: Counts(vote), Drawn: len(vote.Samples),
+		Ungradable: t.row.Ungradable,
 	}
 	for _, n := range t.neighbors {
 		a.Neighbors = append(a.Neighbors, n.ID)
@@ -120,7 +129,7 @@ func (j Job) grade(t *task, vote pipeline.Vote, failure error) Answer {
 	if a.Answer == nil {
 		a.Status = Unanswered
 	}
-	if a.Gold != nil {
+	if a.Gold != nil && !a.Ungradable {
 		a.Correct = new(j.Solver.Rule(t.row.Question).Equal(t.row.Gold, vote.Answer))
 	}
 	return a
@@ -133,6 +142,12 @@ func (j Job) summarize(questions int, answers []Answer, usage journal.Usage) Sum
 		*byStatus[a.Status]++
 		s.Drawn += a.Drawn
 		s.CutOff += a.CutOff
+		if a.Ungradable {
+			s.Ungradable++
+		}
+		if a.result().Review != "" {
+			s.Review++
+		}
 		if a.Correct != nil {
 			s.Graded++
 			if *a.Correct {
@@ -146,7 +161,7 @@ func (j Job) summarize(questions int, answers []Answer, usage journal.Usage) Sum
 	return Summary{Questions: questions, Usage: usage, Results: []Score{s}, Accuracy: s.Accuracy}
 }
 
-func (o *Outcome) write() error {
+func (j Job) write(o *Outcome, results []dataset.Result) error {
 	var lines bytes.Buffer
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
@@ -158,6 +173,9 @@ func (o *Outcome) write() error {
 	err := atomicfile.Write(filepath.Join(o.Summary.Dir, AnswersFile), lines.Bytes(), 0o600)
 	if err == nil {
 		err = atomicfile.WriteJSON(filepath.Join(o.Summary.Dir, SummaryFile), o.Summary, 0o600)
+	}
+	if err == nil {
+		err = j.writeSheets(o.Summary.Dir, results)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the results (%w): the journal keeps the replies, so run the same command again", err)

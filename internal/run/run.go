@@ -40,13 +40,16 @@ type folder struct {
 func (j Job) Run(ctx context.Context, dir string, limit int) (_ *Outcome, err error) {
 	started, settings := time.Now(), j.settings()
 	dir = cmp.Or(dir, defaultDir(settings))
+	rows := j.Data.Rows[:min(cmp.Or(limit, len(j.Data.Rows)), len(j.Data.Rows))]
+	if err := j.checkOutputs(dir, len(rows)); err != nil {
+		return nil, err
+	}
 	f := &folder{Job: j}
 	if f.journal, err = journal.Open(dir, settings, j.Display.Warn); err != nil {
 		return nil, err
 	}
 	defer func() { err = cmp.Or(err, f.journal.Close()) }()
 
-	rows := j.Data.Rows[:min(cmp.Or(limit, len(j.Data.Rows)), len(j.Data.Rows))]
 	tasks, err := f.plan(ctx, rows)
 	if err != nil {
 		return nil, err
@@ -56,14 +59,17 @@ func (j Job) Run(ctx context.Context, dir string, limit int) (_ *Outcome, err er
 		return nil, err
 	}
 	defer model.Close()
+	w := &watch{job: j}
+	f.Solver.Observe = w.observe
 	answers, err := f.answerAll(ctx, model, tasks)
+	w.judge()
 
 	outcome := &Outcome{Answers: answers, Summary: j.summarize(len(rows), answers, f.journal.Usage())}
 	outcome.Summary.Dir, outcome.Summary.Seconds = dir, time.Since(started).Round(time.Millisecond).Seconds()
 	if _, missing := os.Stat(filepath.Join(dir, AnswersFile)); len(answers) == 0 && missing == nil {
 		return outcome, err // an earlier command's answers are worth more than none
 	}
-	return outcome, errors.Join(err, outcome.write())
+	return outcome, errors.Join(err, j.write(outcome, sheet(rows, answers)))
 }
 
 func (j Job) settings() journal.Settings {
@@ -94,7 +100,7 @@ func (f *folder) plan(ctx context.Context, rows []dataset.Row) ([]*task, error) 
 	questions := make([]journal.Question, len(f.Data.Rows))
 	for i, r := range f.Data.Rows {
 		byID[r.ID] = &f.Data.Rows[i]
-		questions[i] = journal.Question{ID: r.ID, Kind: string(r.Kind), Stem: r.Stem, Options: r.Options, Gold: r.Gold}
+		questions[i] = journal.Question{ID: r.ID, Kind: string(r.Kind), Stem: r.Stem, Options: r.Options, Gold: r.Gold, Ungradable: r.Ungradable}
 	}
 	if err := f.journal.AddQuestions(questions); err != nil {
 		return nil, err

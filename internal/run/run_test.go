@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
 	"go.uber.org/goleak"
 
-	"cure/extract"
 	"cure/internal/backend"
 	"cure/internal/dataset"
 	"cure/internal/journal"
@@ -33,6 +33,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 type parrot struct {
 	searched, generated atomic.Int32
 	hook                func(stem string) error
+	// replies, if set, has the replies to each stem, given in turn.
+	replies map[string][]string
+	mu      sync.Mutex
 }
 
 func (*parrot) Describe() backend.Description {
@@ -60,14 +63,24 @@ func (p *parrot) Generate(_ context.Context, req llm.Request) (llm.Reply, error)
 		}
 	}
 	p.generated.Add(1)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if list := p.replies[stem]; list != nil {
+		stem, p.replies[stem] = list[0], append(list[1:], list[0])
+	}
 	return llm.Reply{Text: stem, Stop: llm.StopEnd, GeneratedTokens: 2}, nil
 }
 
 func job(p *parrot) run.Job {
-	data := &dataset.Set{Name: "my data"}
-	for i, row := range [][2]string{{"10", "10.0"}, {"20", "21"}, {"none", "3"}, {"40", ""}, {"50", "50"}} {
-		data.Rows = append(data.Rows, dataset.Row{Question: pipeline.Question{ID: fmt.Sprint("q", i), Kind: extract.Math, Stem: row[0]}, Gold: row[1]})
+	return jobOn(p, "id,question,answer\nq0,10,20/2\nq1,20,21\nq2,none,3\nq3,40,\nq4,50,50")
+}
+
+func jobOn(p *parrot, content string) run.Job {
+	data, err := dataset.Read(dataset.Options{Stdin: strings.NewReader(content)}, "-")
+	if err != nil {
+		panic(err)
 	}
+	data.Name = "my data"
 	return run.Job{Data: data, Backend: p, Neighbors: 1, Display: progress.New(io.Discard, false),
 		Solver: pipeline.Solver{Samples: 3, Trial: 1, Sampling: llm.Sampling{TopP: 1, MaxTokens: 5}}}
 }
@@ -88,7 +101,7 @@ func TestAFailedQuestionIsNotScoredAndIsRetried(t *testing.T) {
 	}
 	dir := outcome.Summary.Dir
 	want := []string{
-		"q0 answered 10 10.0 true map[10:2] [q1]",
+		"q0 answered 10 20/2 true map[10:2] [q1]",
 		"q1 answered 20 21 false map[20:2] [q0]",
 		"q2 unanswered <nil> 3 false map[] [q0]",
 		"q3 answered 40 <nil> <nil> map[40:2] [q0]",
