@@ -18,10 +18,10 @@ demo: build
 	./cure run sample --model $(DEMO_MODEL) --embed-model minilm -n 4 --max-tokens 200
 	@echo
 	@echo 'To answer your own questions with the default 7B model (a download of about 9 GB),'
-	@echo 'put one on each line of a file, as in {"question": "What is 6 times 7?"}, and run:'
+	@echo 'put them in a spreadsheet under the heading "question", or one on each line of a .txt, and run:'
 	@echo
 	@echo '    ./cure pull qwen2.5-7b qwen3-embedding-0.6b'
-	@echo '    ./cure run questions.jsonl'
+	@echo '    ./cure run questions.xlsx --output answers.xlsx'
 
 # One package at a time, since a model uses every core.
 test: build
