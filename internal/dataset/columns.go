@@ -36,7 +36,7 @@ func findColumns(t *table.Table, opts Options) (*columns, error) {
 		return nil, err
 	}
 	if c.question == nil {
-		c.question = c.usual(nil, questionNames)
+		c.question = c.usual(nil, slices.Concat(questionNames, vagueQuestionNames))
 	}
 	if c.question == nil {
 		return nil, fmt.Errorf(`%s: no column is known to hold the questions (it has %s): call one "question", or name it with --question-column, `+
@@ -45,11 +45,9 @@ func findColumns(t *table.Table, opts Options) (*columns, error) {
 	if len(c.each) == 1 {
 		c.list, c.each = c.each, nil
 	} else if len(opts.OptionColumns) == 0 {
-		family, missing := optionFamily(c.keys)
-		if missing != "" {
-			return nil, fmt.Errorf("%s: the columns of options skip %q: rename them in order, or name them with --options-column", t.Source, missing)
+		if err := c.findOptions(); err != nil {
+			return nil, err
 		}
-		c.list, c.each = c.usual(nil, optionsNames), c.named(family)
 	}
 	if opts.GoldColumn == "" {
 		c.gold = c.usual(c.named(goldNames), vagueGoldNames)
@@ -58,6 +56,37 @@ func findColumns(t *table.Table, opts Options) (*columns, error) {
 		c.id = c.usual(nil, idNames)
 	}
 	return c, nil
+}
+
+func (c *columns) findOptions() error {
+	family, missing := optionFamily(c.keys)
+	if missing != "" {
+		return fmt.Errorf("%s: the columns of options skip %q: rename them in order, or name them with --options-column", c.table.Source, missing)
+	}
+	if c.list, c.each = c.usual(nil, optionsNames), c.named(family); c.each != nil {
+		return nil
+	}
+	var apiece field
+	if repeats := c.named(repeatedNames); repeats != nil {
+		apiece = repeats[0]
+	} else if c.list != nil && c.table.Workbook { // one heading merged over them all
+		apiece = field{c.list[0][0]}
+		for i := apiece[0] + 1; i < len(c.keys) && c.table.Columns[i] == "" && (field{i}).filled(c.table.Rows[0]); i++ {
+			apiece = append(apiece, i)
+		}
+	}
+	if len(apiece) > 1 {
+		c.list = nil
+		for _, i := range apiece {
+			c.each = append(c.each, field{i})
+		}
+	}
+	// A quiz lists its "answers", and says elsewhere which is right.
+	if answers := c.named([]string{"answers"}); c.list == nil && c.each == nil && answers != nil && c.table.Rows[0].Cell(answers[0][0]).Type == table.Nested &&
+		len(c.named(slices.Concat(goldNames, []string{"correct"}))) > 1 {
+		c.list = answers
+	}
+	return nil
 }
 
 // flagged finds the columns that a flag names, by name or else by number.
@@ -141,11 +170,11 @@ func (c *columns) value(r table.Row, fields ...field) (found table.Cell, _ error
 			switch cell.Text = table.Trim(cell.Text); {
 			case cell.Type == table.Fault && strings.HasPrefix(cell.Text, "="):
 				return cell, fmt.Errorf("%s holds a formula whose result was not saved: open the file in a spreadsheet, and save it", c.name(i))
-			case cell.Type == table.Fault:
+			case cell.Type == table.Fault && !slices.Contains(slices.Concat(c.gold...), i):
 				return cell, fmt.Errorf("%s holds the error %s: mend or clear the cell", c.name(i), cell.Text)
 			case cell.Text == "":
 			case found.Text != "" && found.Text != cell.Text:
-				return cell, fmt.Errorf("two columns are named %s, and they differ: rename one, or choose it by its number with a flag such as --gold-column", c.name(i))
+				return cell, fmt.Errorf("two columns, %s and %s, are named alike but differ: rename one, or choose with --question-column, --gold-column or the like", c.name(int(found.Column)), c.name(i))
 			default:
 				found = cell
 			}
@@ -165,7 +194,7 @@ func (c *columns) text(r table.Row, fields ...field) (table.Cell, error) {
 	}
 	var ok bool
 	if cell.Text, ok = onlyItem(cell.Text); !ok {
-		return cell, fmt.Errorf("%s must be one text or number, not a list or an object: change it, or name another column", c.name(int(cell.Column)))
+		return cell, fmt.Errorf("%s must be one text or number, not a list or an object: change it, or name another column (--gold-column none reads no gold)", c.name(int(cell.Column)))
 	}
 	return cell, nil
 }
@@ -175,6 +204,19 @@ func (c *columns) name(column int) string {
 		return table.Excerpt(name)
 	}
 	return fmt.Sprintf("column %d", column+1)
+}
+
+// nameNumbered gives the columns of a file without a header the usual names,
+// so that the results can be read without flags.
+func (c *columns) nameNumbered() {
+	for name, fields := range map[string][]field{"question": c.question, "options": c.list, "answer": c.gold, "id": c.id} {
+		if len(fields) == 1 {
+			c.table.Columns[fields[0][0]] = name
+		}
+	}
+	for k, f := range c.each {
+		c.table.Columns[f[0]] = "option_" + strings.ToLower(letter(k))
+	}
 }
 
 // describe fills in the names of the columns.

@@ -1,15 +1,20 @@
 package dataset_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
 
 	"cure/extract"
 	"cure/internal/badinput"
 	"cure/internal/dataset"
+	"cure/internal/table"
 )
 
 // read reads JSON if the content looks like it, and else CSV.
@@ -60,7 +65,19 @@ func TestColumns(t *testing.T) {
 		{content: "Question #,QUESTION TEXT (required),Correct Answer\n1, x ,y", want: "x = y"},
 		{content: "Q,A\nx,y", want: "x = y"},
 		{content: "question,label,answer\nx,hard,\ny,easy,z", want: "x / y = z"},
-		{content: "question,text\nx,y", want: "x"},
+		{content: "question,text\nWhy so?,y", want: "Why so?"},
+		{content: "question,text\nQ1,Why so?", want: "Q1", warning: `come from "text"`},
+		{content: "question,answer,expected\nx,1,2", want: "x = 1", warning: `come from "expected"`},
+		{content: "question,label,solution\nx,easy,2", want: "x = easy", warning: `come from "solution"`},
+		{content: "Key,question\nK-1,x", want: "x = K-1", warning: "--id-column"},
+		{content: "question,type\nCapital of Peru,text\nWho wrote it?,text", want: "Capital of Peru / Who wrote it?"},
+		{content: "question,type,note\nCapital of Peru,text,No", want: "Capital of Peru"},
+		{content: "question,,\nWhy so?,,\nQuestion,Answer,", want: "Why so? / Question", warning: "another header"},
+		{content: "Frage,Thema\nx,sums\ny,No", opts: dataset.Options{QuestionColumns: []string{"1"}}, want: "x / y"},
+		{content: "question,Correct Answer,Incorrect Answer 1\nx,p,q", want: "x = p", warning: `"Incorrect Answer 1" is not read`},
+		{content: "question,Option A,Option B,Opton C\nx,p,q,r", want: "x [p|q]", warning: `"Opton C" is not read`},
+		{content: `{"question": "2 \times 3"}`, want: "2 \times 3", warning: "write each backslash"},
+		{content: `{"problem": "x? (A) p (B) q", "answer": "B", "subject": "s", "level": 1, "unique_id": 7}`, want: "x? [p|q] = B"},
 		{content: "question,cure_answer\nx,y", want: "x"},
 		{content: "question\ncafe\u0301\u00a0au lait\u200b", want: "café au lait"},
 		{content: `{"problem": "x", "solution": "So $\\boxed{\\frac12}$."}` + "\n" + `{"Question": "y\r\nz", "answer": ["1"]}`, want: `x = \frac12 / y` + "\nz = 1"},
@@ -88,11 +105,20 @@ func TestOptions(t *testing.T) {
 		`{"question": "x?\nAnswer Choices: (A) p (B) q (C) r", "options": ["p", "q", "r"], "answer": "B"}`,
 		`{"question": "x?\na. p\nb. q\nc. r\n", "options": ["p", "q", "r"], "answer": "B"}`,
 		`{"question": "x? Options: A) p, B) q, or C) r", "answer": "q"}`,
+		"question,Option,Option.1,Option.2,answer\nx?,p,q,r,B - q", "question,Option,Option,Option,answer\nx?,p,q,r,q (B)",
+		"question,options,answer\nx?,\"c(\"\"p\"\", \"\"q\"\", \"\"r\"\")\",B", "question,options,answer\nx?,\"('p', 'q', 'r')\",B",
+		"question,choices,answer\nx?,\"{'text': array(['p', 'q', 'r'], dtype=object), 'label': array(['1', '2', '3'], dtype=object)}\",2",
+		`{"question": "x?", "answers": {"a": "p", "b": "q", "c": "r"}, "correctAnswer": "b"}`,
+		`{"question": "x?\nA. p\nB. q\nC. r\nAnswer: B"}`,
 		`{"question": "x?\n\nA. p\nB. q\nC. r\nAnswer:", "answer": "B"}`,
 	} {
 		cases = append(cases, reading{content: content, want: "x? [p|q|r] = B"})
 	}
 	check(t, append(cases, []reading{
+		{content: "question,a,b,c,d\nx,p,q,NA,NA\ny,p,q,r,NA", want: "x [p|q] / y [p|q|r]"},
+		{content: "question,a,b,c\nx,p,q,NULL", want: "x [p|q|NULL]", warning: "clear it"},
+		{content: "question,options\nx,\"P(A|B), f(1, 2)\"\ny,\"[1 / 2, 1 / 3]\"", want: "x [P(A|B)|f(1, 2)] / y [1 / 2|1 / 3]", warning: "split at"},
+		{content: "question,options\nx,A) |y| B) y", want: "x [|y||y]"},
 		{content: "question,a,b\nx,NA,NA\ny,NA,GABA", want: "x / y [NA|GABA]"},
 		{content: "question,a,b\nx,A. flavus,B. cereus\ny,p,q\nz,p,q", want: "x [A. flavus|B. cereus] / y [p|q] / z [p|q]"},
 		{content: "question,options\nx,\"1,000, 2,000\"", want: "x [1,000|2,000]", warning: "split at their commas"},
@@ -105,16 +131,20 @@ func TestOptionsInsideTheQuestion(t *testing.T) {
 	var cases []reading
 	for question, want := range map[string]string{
 		"Which? (a) p (b) q": "Which? [p|q]",
-		"Which vitamin? A. vitamin A B. vitamin B C. none":            "Which vitamin? [vitamin A|vitamin B|none]",
-		"Pick:\nA. Type B. Always\nB. Type A\nEnter the letter.":      "Pick:\nEnter the letter. [Type B. Always|Type A]",
-		"Is it (A) red, (B) green or (C) blue?":                       "Is it [red|green|blue]",
-		"Which? (A) p (B) q (C) both (A) and (B)":                     "Which? [p|q|both (A) and (B)]",
-		"Which?\nA) p\nB) q\nC) Both A) and B)":                       "Which? [p|q|Both A) and B)]",
-		"A train goes from A. It reaches B. How far is it?":           "",
-		"For f(x) = x: (a) find f(1) (b) find f(2) (c) sketch f":      "",
-		"Given P(A) = 0.5 and P(B) = 0.2, find P(C).":                 "",
-		"Plans (A) and (B) cost 5 each. What do both cost?":           "",
-		"Two plans:\nA) 5 a month\nB) 9 a year, with a fee. Cheaper?": "",
+		"Which vitamin? A. vitamin A B. vitamin B C. none":              "Which vitamin? [vitamin A|vitamin B|none]",
+		"Pick:\nA. Type B. Always\nB. Type A\nEnter the letter.":        "Pick:\nEnter the letter. [Type B. Always|Type A]",
+		"Is it (A) red, (B) green or (C) blue?":                         "Is it [red|green|blue]",
+		"Which? (A) p (B) q (C) both (A) and (B)":                       "Which? [p|q|both (A) and (B)]",
+		"Which?\nA) p\nB) q\nC) Both A) and B)":                         "Which? [p|q|Both A) and B)]",
+		"Which? (A) p (B) q (C) (A) and (B) too (D) no":                 "Which? [p|q|(A) and (B) too|no]",
+		"What first?\nA. Write it\nB. Test it\nand ship it":             "What first? [Write it|Test it\nand ship it]",
+		"Find the derivative of each:\n(a) x^2\n(b) sin x\n(c) 1":       "",
+		"Let x satisfy:\n(a) x > 1\n(b) x < 3\n(c) x is whole\nFind x.": "",
+		"A train goes from A. It reaches B. How far is it?":             "",
+		"For f(x) = x: (a) find f(1) (b) find f(2) (c) sketch f":        "",
+		"Given P(A) = 0.5 and P(B) = 0.2, find P(C).":                   "",
+		"Plans (A) and (B) cost 5 each. What do both cost?":             "",
+		"Two plans:\nA) 5 a month\nB) 9 a year, with a fee. Cheaper?":   "",
 	} {
 		if want == "" {
 			want = question
@@ -123,6 +153,7 @@ func TestOptionsInsideTheQuestion(t *testing.T) {
 	}
 	check(t, append(cases, []reading{
 		{content: `{"question": "Is it (A) red or (B) blue?", "answer": "B"}`, want: "Is it [red|blue] = B"},
+		{content: `{"question": "x?\nA. p  C. r\nB. q  D. s"}`, want: "x?\nA. p  C. r\nB. q  D. s", warning: "out of order"},
 		{content: `{"question": "Order: (A) p (B) q", "answer": "B, A"}`, want: "Order: (A) p (B) q = B, A", warning: "open question"},
 		{content: `{"question": "Which? (A) p (B) q"}`, opts: dataset.Options{Kind: extract.Text}, want: "Which? (A) p (B) q"},
 	}...))
@@ -144,6 +175,10 @@ func TestGolds(t *testing.T) {
 		{content: `{"question": "x", "answer": "2+2=<<4>>\n#### 1,004"}` + "\n" + `{"question": "y", "answer": 142.0}`, want: "x = 1004 / y = 142"},
 		{content: "question,answer\nx,NA\ny,007\nz,\"1,250\"", want: "x / y = 007 / z = 1,250", warning: "counts as no gold"},
 		{content: "question;answer\nx;3,5\ny;1.250\nz;0,125", want: "x = 3.5 / y = 1250 / z = 0.125"},
+		{content: "question,a,b,Answer Key\nx,2,1,2\ny,p,q,q", want: "x [2|1] = A / y [p|q] = B"},
+		{content: `{"question": "x", "options": ["B", "A"], "label": "A"}`, want: "x [B|A] = A"},
+		{content: "question;answer\nx;1,50 €\ny;#DIV/0!", want: "x = 1.50 € / y", warning: "no gold"},
+		{content: `{"question": "x", "answer": "Yes\n#### Details\nSo."}`, want: "x = Yes\n#### Details\nSo."},
 		{content: "question;answer\nx;3.5\ny;1,250", want: "x = 3.5 / y = 1,250"},
 		{content: "question;answer\nx;1,250", opts: dataset.Options{Decimal: "comma"}, want: "x = 1.250"},
 		{content: "question,answer\nx,\"3,5\"", want: "x = 3,5", warning: "--decimal comma"},
@@ -198,6 +233,7 @@ func TestErrorsNameThePlaceAndTheCure(t *testing.T) {
 		{content: choices + "x,10,20,30,20\ny,10,20,30,3", place: `q.csv:3: the gold "3" is not the text`, cure: "--index-base"},
 		{content: choices + "x,3,2,1,1", place: "q.csv:2:", cure: "--gold-as text or --gold-as index"},
 		{content: choices + "x,O,A,B,A", place: "q.csv:2:", cure: "--gold-as text or --gold-as letter"},
+		{content: "question;answer\nx;0.5\ny;2,3", place: "q.csv:3:", cure: "--decimal"},
 		{content: "question;answer\nx;1,250", place: "q.csv:2:", cure: "--decimal comma or --decimal point"},
 		{content: `{"question": {"en": "x"}, "id": 1}`, place: "q.csv:1:", cure: "one text or number"},
 		{content: `{"question": "x", "options": {"A": "p", "C": "q"}}`, place: "q.csv:1: there is no option B", cure: "in order"},
@@ -244,5 +280,38 @@ func TestResultsFollowTheUsersColumns(t *testing.T) {
 	got, err := set.WithResults([]dataset.Result{{Answer: "-5", Agreement: 2.0 / 3}, {Review: "no answer"}}).Encode("out.csv")
 	if want := "note,question,note,extra,cure_answer,cure_agreement,cure_review\n'=n,\" x \",m,,-5,0.667,\n,y,,1,,,no answer\n"; err != nil || string(got) != want || set.Name != "a+stdin" {
 		t.Errorf("got %q from %s, %v", got, set.Name, err)
+	}
+}
+
+func TestResultsNeedNoFlagsToBeReadAgain(t *testing.T) {
+	for content, opts := range map[string]dataset.Options{
+		"question;answer\nx;1,5\ny;1.000": {},
+		"k,x,p,q,B":                       {Table: table.Options{NoHeader: true}, QuestionColumns: []string{"2"}, OptionColumns: []string{"3,4"}, GoldColumn: "5"},
+	} {
+		set, err := read(t, content, opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range []string{"f.csv", "f.xlsx", "f.jsonl"} {
+			data, _ := set.WithResults(make([]dataset.Result, len(set.Rows))).Encode(name)
+			check(t, []reading{{content: string(data), want: describe(set)}})
+		}
+	}
+}
+
+func TestWhatPeopleLeaveInASheet(t *testing.T) {
+	f := excelize.NewFile()
+	for i, row := range [][]any{{"id", "question", "options", nil, "answer"}, {"Part one"}, {1, "x", "p", "q", "B"}, {2, "1 / 2?", nil, nil, time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)}, {3}, {4}} {
+		if err := f.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	merged := cmp.Or(f.MergeCell("Sheet1", "C1", "D1"), f.MergeCell("Sheet1", "A2", "E2"))
+	data, err := f.WriteToBuffer()
+	if err := cmp.Or(merged, err); err != nil {
+		t.Fatal(err)
+	}
+	for _, warning := range []string{"q.csv:2: this cell is merged", "q.csv:4: the gold is the date", "q.csv:5: from here on"} {
+		check(t, []reading{{content: data.String(), want: "x [p|q] = B / 1 / 2? = 2026-01-02", warning: warning}})
 	}
 }

@@ -12,7 +12,7 @@ import (
 // isPlaceholder reports whether a text is how a program or a person writes "nothing".
 func isPlaceholder(text string) bool {
 	switch text {
-	case "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", `\N`, "-", "–", "—", "?", "TBD", "tbd":
+	case "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", `\N`, "-", "–", "—", "?", "TBD", "tbd", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!":
 		return true
 	}
 	return false
@@ -33,7 +33,7 @@ func wholeNumber(text string) string {
 // finalAnswer takes the result out of a worked answer, as in GSM8K, or out of a box.
 func finalAnswer(gold string) string {
 	const mark = "#### "
-	if i := strings.LastIndex(gold, mark); i >= 0 {
+	if i := strings.LastIndex(gold, mark); i >= 0 && !strings.Contains(gold[i:], "\n") {
 		if gold = strings.TrimSpace(gold[i+len(mark):]); pointNumber.MatchString(gold) {
 			return strings.ReplaceAll(gold, ",", "")
 		}
@@ -48,8 +48,8 @@ func finalAnswer(gold string) string {
 
 // A number with a decimal point, and one with a decimal comma. "1,234" is both.
 var (
-	pointNumber = regexp.MustCompile(`^-?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)? ?%?$`)
-	commaNumber = regexp.MustCompile(`^-?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)? ?%?$`)
+	pointNumber = regexp.MustCompile(`^-?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?( ?[%€£$]| \pL+)?$`)
+	commaNumber = regexp.MustCompile(`^-?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?( ?[%€£$]| \pL+)?$`)
 )
 
 // settleGolds reads the golds of open questions.
@@ -61,7 +61,7 @@ func (r *reader) settleGolds() error {
 		if row.Options != nil || row.Ungradable {
 			continue
 		}
-		if isPlaceholder(row.Gold) {
+		if isPlaceholder(row.Gold) || r.goldCells[i].Type == table.Fault {
 			r.warnf(i, "the gold %s counts as no gold", table.Excerpt(row.Gold))
 			row.Gold = ""
 		}
@@ -94,13 +94,16 @@ func (r *reader) settleDecimal(i int, someComma, somePoint bool) error {
 	semicolons, both := r.table.Separator == ";", pointNumber.MatchString(gold)
 	switch {
 	case !commaNumber.MatchString(gold), r.opts.Decimal == "point":
-	case r.opts.Decimal == "comma", semicolons && (!both || someComma && !somePoint):
-		r.rows[i].Gold = strings.NewReplacer(".", "", ",", ".").Replace(gold)
+	case r.opts.Decimal == "comma", semicolons && someComma && !somePoint:
+		r.rows[i].Gold = strings.ReplaceAll(strings.ReplaceAll(gold, ".", ""), ",", ".")
+		// The results are saved with commas between fields, and so with a decimal point.
+		cells := r.table.Rows[i].Cells
+		cells[slices.IndexFunc(cells, func(c table.Cell) bool { return c.Column == r.goldCells[i].Column })].Text = r.rows[i].Gold
 		if !slices.Contains(r.file.Readings, reading) {
 			r.file.Readings = append(r.file.Readings, reading)
 		}
 	case semicolons && someComma == somePoint && (someComma || strings.Contains(gold, ",")):
-		return r.errorf(i, "the gold %s could have decimals or thousands: say what comes before decimals with --decimal comma or --decimal point", table.Excerpt(gold))
+		return r.errorf(i, "the gold %s could have decimals, or else be thousands or a list: say what comes before decimals with --decimal comma or --decimal point", table.Excerpt(gold))
 	case semicolons && !somePoint:
 		r.warnf(i, "the gold %s is read with a decimal point; if that marks thousands, give --decimal comma", table.Excerpt(gold))
 	case !both:

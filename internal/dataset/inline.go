@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +17,10 @@ type inlineList struct {
 	// announced says that words such as "Answer Choices:" come before it, and
 	// sure that it is not the parts of a question or names in a sentence.
 	announced, sure bool
+	// broken says that a label is out of order.
+	broken bool
+	// key is what a closing line "Answer:" says.
+	key string
 }
 
 // labelAt returns the length of an option's label at the start of a text, or
@@ -34,27 +39,29 @@ func labelAt(text string, option int) int {
 
 func afterSpace(text string, i int) bool { return i > 0 && text[i-1] <= ' ' }
 
-// findInline looks for the last label A that has a B after it, in the same style.
-func findInline(text string) (inlineList, bool) {
+// findInline looks for a label A that has a B after it, in the same style. Of
+// several it takes the one that is announced, or has most options, or is last.
+func findInline(text string) (best inlineList, found bool) {
 	const attempts = 8
-	for i, tried := len(text)-3, 0; i > 0 && tried < attempts; i-- {
+	for i, tried := len(text)-3, 0; i > 0 && tried < attempts && !best.announced; i-- {
 		if !afterSpace(text, i) && (text[i] != '(' || text[i-1] != '?' && text[i-1] != ':') {
 			continue
 		}
 		if n := labelAt(text[i:], 0); n > 0 {
-			if list, ok := listFrom(text, i, n); ok {
-				return list, true
+			if list, ok := listFrom(text, i, n); ok && (list.announced || len(list.options) > len(best.options)) {
+				best, found = list, true
 			}
 			tried++
 		}
 	}
-	return inlineList{}, false
+	return best, found
 }
 
 var (
 	announcement = regexp.MustCompile(`(?i)(?:^|[\n.?!] *| {2,})((?:answer |possible )?(?:choices|options|answers)|choose (?:one|from)):$`)
-	joiner       = regexp.MustCompile(`(?:[,;|]|[,;]? or)$`)
-	task         = regexp.MustCompile(`(?i)^(?:what|which|why|how|find|compute|calculate|determine|show|prove|explain|describe|solve|state|give|evaluate|write|list|sketch)\b`)
+	joiner       = regexp.MustCompile(`(?:[,;]| \||[,;]? or)$`)
+	statedKey    = regexp.MustCompile(`(?i)(?:^|\n)\s*(?:correct )?answer: *(.*?)\s*$`)
+	task         = regexp.MustCompile(`(?i)^(?:find|compute|calculate|determine|show|prove|explain|describe|solve|state|give|evaluate|write|list|sketch)\b`)
 )
 
 func listFrom(text string, start, size int) (inlineList, bool) {
@@ -82,23 +89,42 @@ func listFrom(text string, start, size int) (inlineList, bool) {
 	if len(list.options) == 0 || list.stem == "" {
 		return list, false
 	}
-	led := list.announced || strings.IndexByte("?:", list.stem[len(list.stem)-1]) >= 0
+	asked := strings.HasSuffix(list.stem, "?")
+	led := list.announced || asked || strings.HasSuffix(list.stem, ":")
 	if !led && !ownLines { // the question's own mark comes after its options
 		last = strings.TrimSuffix(last, "?")
 	}
-	list.options = append(list.options, table.Trim(last))
-
-	capital, bracketed := label[at] < 'a', label[size-1] == ')' || size == 3
-	list.sure = list.announced || (capital || len(list.options) > 2 || led) && (led || ownLines || capital && bracketed && len(list.options) > 2 || capital && len(list.options) > 3)
-	asks := func(o string) bool { return strings.Contains(o, "?") || task.MatchString(o[:min(len(o), 12)]) }
-	if !list.announced && (slices.ContainsFunc(list.options, asks) || !led && strings.Contains(after, "?")) {
-		list.sure = false
+	for after != "" && 'a' <= after[0] && after[0] <= 'z' { // a wrapped line
+		var line string
+		line, after, _ = strings.Cut(after, "\n")
+		last += "\n" + line
 	}
-	if after = table.Trim(after); after != "" && !strings.EqualFold(after, "Answer:") {
+	list.options = append(list.options, table.Trim(last))
+	label[at] = text[start+at] + byte(len(list.options)) // which would be next
+	for range 2 {
+		list.broken = list.broken || nextLabel(text[start:], string(label), int(label[at]-text[start+at]), false) >= 0
+		label[at]++
+	}
+
+	count, bracketed := len(list.options), label[size-1] == ')' || size == 3
+	if text[start+at] < 'a' {
+		list.sure = led || ownLines || bracketed && count > 2 || count > 3
+	} else { // small letters also number the parts of a question
+		list.sure = asked || count > 2 && (led || ownLines) && !isTask(list.stem) && table.Trim(after) == ""
+	}
+	isPart := func(o string) bool { return strings.Contains(o, "?") || !asked && isTask(o) }
+	list.sure = list.announced || list.sure && !slices.ContainsFunc(list.options, isPart) && (led || !strings.Contains(after, "?"))
+
+	if m := statedKey.FindStringSubmatchIndex(after); m != nil {
+		after, list.key = after[:m[0]], after[m[2]:m[3]]
+	}
+	if after = table.Trim(after); after != "" {
 		list.stem += "\n" + after
 	}
 	return list, !slices.Contains(list.options, "")
 }
+
+func isTask(text string) bool { return task.MatchString(text[:min(len(text), 12)]) }
 
 // nextLabel returns where a label next stands by itself, or -1.
 func nextLabel(text, label string, option int, ownLine bool) int {
@@ -168,11 +194,14 @@ func (r *reader) settleInline(i int) {
 	if !found {
 		return
 	}
-	ways, graded := readKey(row.Gold, list.options), row.Gold != "" && !isPlaceholder(row.Gold)
+	gold := cmp.Or(row.Gold, list.key)
+	ways, graded := readKey(gold, list.options), gold != "" && !isPlaceholder(gold)
 	switch {
+	case list.broken && (list.sure || ways[asLetter] >= 0):
+		r.warnf(i, "the question seems to list options, but their labels are out of order, so it is read as an open question")
 	case r.opts.Kind == extract.Choice, ways[asLetter] >= 0, list.sure && (!graded || ways != noWay):
-		row.Stem, row.Options = list.stem, list.options
+		row.Stem, row.Options, row.Gold = list.stem, list.options, gold
 	case list.sure:
-		r.warnf(i, "the question seems to list options, but its gold %s is none of them, so it is read as an open question", table.Excerpt(row.Gold))
+		r.warnf(i, "the question seems to list options, but its gold %s is none of them, so it is read as an open question", table.Excerpt(gold))
 	}
 }

@@ -56,13 +56,19 @@ func readKey(gold string, options []string) ways {
 		return w
 	}
 	for k, option := range options {
-		core := strings.Trim(bare, "()[].: ")
-		size := labelAt(bare, k)
-		if strings.EqualFold(core, letter(k)) || size > 0 && sameText(table.Trim(bare[size:]), option) {
+		if strings.EqualFold(strings.Trim(bare, "()[].: "), letter(k)) || len(bare) > len(option) && labels(bare, k, option) {
 			w[asLetter] = k
 		}
 	}
 	return w
+}
+
+// labels reports whether a gold has both an option's letter and its text.
+func labels(gold string, k int, option string) bool {
+	if size := labelAt(gold, k); size > 0 {
+		return sameText(table.Trim(gold[size:]), option)
+	}
+	return sameText(gold, letter(k)+" - "+option) || sameText(gold, option+" ("+letter(k)+")")
 }
 
 func sameText(a, b string) bool {
@@ -120,8 +126,7 @@ func (r *reader) allowed(i int, w ways) ways {
 	if as == "index" || as == "text" {
 		w[asLetter] = -1
 	}
-	name := r.keys[r.goldCells[i].Column]
-	isKey := slices.Contains(keyNames, name) || name == "label" || name == "answerkey"
+	isKey := slices.Contains(keyNames, r.keys[r.goldCells[i].Column])
 	if as == "index" || as == "letter" || as == "" && (isKey && w[asLetter] >= 0 || (isKey || r.opts.IndexBase != "") && w.numbered()) {
 		w[asText] = -1
 	}
@@ -171,6 +176,7 @@ func (r *reader) chooseWay(i int, w ways, h habits) (int, error) {
 		return asLetter, nil
 	case w[asLetter] < 0 && !w.numbered(), h.ways[asText] >= 0 && habit < 0:
 		return asText, nil
+	case h.ways[asText] < 0 && !w.numbered() && slices.Contains([]string{"label", "answerkey"}, r.keys[r.goldCells[i].Column]):
 	case habit < 0 || h.ways[asText] >= 0:
 		return 0, fmt.Errorf("the gold %s could be the text of option %s, or another option's %s: say which with --gold-as text or --gold-as %[3]s", gold, letter(w[asText]), other)
 	}

@@ -23,7 +23,7 @@ type known struct {
 }
 
 var knownSets = []known{
-	{title: "MATH-500", system: pipeline.SystemMath, fields: "problem answer subject level uniqueid"},
+	{title: "MATH-500", system: pipeline.SystemMath, fields: "problem answer subject level uniqueid", sign: fromMATH},
 	{title: "AIME 2024", system: pipeline.SystemMath, fields: "problem answer url year", sign: fromAoPS, padded: true},
 	{title: "AMC", system: pipeline.SystemMath, fields: "problem answer url", sign: fromAoPS},
 	{title: "AMO-Bench", system: pipeline.SystemMath, fields: "questionid prompt answer answertype", adjust: adjustAMO},
@@ -53,6 +53,8 @@ func (r *reader) all(key, part string) bool {
 }
 
 func fromAoPS(r *reader, _ string) bool { return r.all("url", "artofproblemsolving") }
+
+func fromMATH(r *reader, _ string) bool { return r.all("uniqueid", ".json") }
 
 func allWorked(r *reader, _ string) bool { return r.all("answer", "\n#### ") }
 

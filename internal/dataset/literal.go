@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"encoding/json"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,9 +11,14 @@ import (
 	"cure/internal/table"
 )
 
-// asJSON reads a list or a map that was saved as text: in JSON, or as Python
-// or NumPy print it.
+var arrayNoise = regexp.MustCompile(`^(array\(|,\s*dtype=[^)]*\)|\))`)
+
+// asJSON reads a list or a map that was saved as text: in JSON, or as Python,
+// NumPy or R print it.
 func asJSON(text string) (string, bool) {
+	if inner, ok := strings.CutSuffix(strings.TrimPrefix(text, "c"), ")"); ok && (strings.HasPrefix(inner, `("`) || strings.HasPrefix(inner, "('")) {
+		text = "[" + inner[1:] + "]"
+	}
 	if len(text) < 2 || len(text) > 2*maxQuestion || text[0] != '[' && text[0] != '{' {
 		return "", false
 	}
@@ -25,6 +31,10 @@ func asJSON(text string) (string, bool) {
 		c := text[0]
 		if c == ' ' || c == '\n' {
 			text = text[1:]
+			continue
+		}
+		if noise := arrayNoise.FindString(text[:min(len(text), 40)]); noise != "" {
+			text = text[len(noise):]
 			continue
 		}
 		if afterValue && strings.IndexByte(",:]}", c) < 0 { // NumPy prints no commas

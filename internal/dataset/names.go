@@ -9,9 +9,11 @@ import (
 
 // The usual names of columns, as keys, with the likeliest first.
 var (
-	questionNames = strings.Fields("question questiontext problem problemstatement problemtext prompt stem questionstem query questions problems prompts q instruction input text")
-	optionsNames  = strings.Fields("options choices answerchoices answeroptions alternatives possibleanswers")
-	idNames       = strings.Fields("id uniqueid questionid problemid itemid qid uid uuid questionnumber questionno no number nr")
+	questionNames = strings.Fields("question questiontext problem problemstatement problemtext prompt stem questionstem query questions problems prompts")
+	// vagueQuestionNames may also be values, as in a column of types.
+	vagueQuestionNames = strings.Fields("q instruction input text")
+	optionsNames       = strings.Fields("options choices answerchoices answeroptions alternatives possibleanswers endings")
+	idNames            = strings.Fields("id uniqueid questionid problemid itemid qid uid uuid questionnumber questionno no number nr")
 
 	// keyNames hold an option's letter or index rather than its text.
 	keyNames  = strings.Fields("answeridx answerindex answerletter correctindex correctidx correctletter goldindex cop")
@@ -21,6 +23,8 @@ var (
 
 	// optionPrefixes come before the letter or number of a column that holds one option.
 	optionPrefixes = []string{"option", "options", "choice", "choices", "answerchoice", "answeroption", "opt", "op", "alternative", "", "answer", "ans"}
+	// repeatedNames may head every column of options alike.
+	repeatedNames = []string{"option", "choice"}
 	// contextNames hold what a question may not make sense without.
 	contextNames = strings.Fields("context passage body scenario vignette case background story article input")
 )
@@ -50,10 +54,13 @@ func keys(names []string) []string {
 // scoreHeader counts the names that mean something, provided that one is the question's.
 func (o Options) scoreHeader(names []string) int {
 	all, wanted := keys(names), questionNames
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, " ") && strings.HasSuffix(name, "?") }) {
+		wanted = slices.Concat(wanted, vagueQuestionNames)
+	}
 	if len(o.QuestionColumns) > 0 {
 		wanted = keys(append(strings.Split(o.QuestionColumns[0], ","), o.QuestionColumns[0]))
-		if number, err := strconv.Atoi(o.QuestionColumns[0]); err == nil && number <= len(names) {
-			wanted = all
+		if number, err := strconv.Atoi(o.QuestionColumns[0]); err == nil && number >= 1 && number <= len(names) && all[number-1] != "" {
+			return 1
 		}
 	}
 	score := 0
@@ -83,11 +90,15 @@ func optionFamily(all []string) (family []string, missing string) {
 			if prefix == "" && label(0) != "a" || !has(0) || !has(1) {
 				continue
 			}
-			for i := 0; has(i); i++ {
+			if prefix != "" && label(0) == "1" && slices.Contains(all, prefix) && slices.Contains(repeatedNames, prefix) { // as pandas renames repeats
+				family = append(family, prefix)
+			}
+			i := 0
+			for ; has(i); i++ {
 				family = append(family, prefix+label(i))
 			}
-			if has(len(family) + 1) {
-				missing = prefix + label(len(family))
+			if has(i + 1) {
+				missing = prefix + label(i)
 			}
 			return family, missing
 		}

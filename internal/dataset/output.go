@@ -40,6 +40,9 @@ func (s *Set) WithResults(results []Result) *table.Table {
 		for _, r := range f.Table.Rows[:min(len(f.Table.Rows), len(results)-len(out.Rows))] {
 			cells := make([]table.Cell, 0, len(r.Cells)+len(resultColumns))
 			for _, c := range r.Cells {
+				if c.Type == table.Plain && f.Table.Separator == ";" && commaNumber.MatchString(c.Text) && strings.Contains(c.Text, ".") {
+					c.Type = table.String // 1.000 may be a thousand
+				}
 				if c.Column = int32(places[i][c.Column]); c.Column >= 0 {
 					cells = append(cells, c)
 				}

@@ -67,8 +67,8 @@ func (c responseColumns) read(cells table.Row) (Response, error) {
 	kind, err2 := c.text(cells, c.kind...)
 	question, err3 := c.text(cells, c.question...)
 	stop, err4 := c.text(cells, c.stop...)
-	options, _, err5 := c.rawOptions(cells)
-	options, err6 := checkOptions(options)
+	given, err5 := c.rawOptions(cells)
+	options, err6 := checkOptions(given.texts)
 	if err := cmp.Or(err0, err1, err2, err3, err4, err5, err6); err != nil {
 		return Response{}, err
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
-	"cure/extract"
 	"cure/internal/table"
 )
 
@@ -47,8 +47,12 @@ func (s *Set) add(src source, opts Options) error {
 	if r.known = r.recognize(src.label); r.known != nil {
 		r.file.Benchmark, r.file.system = r.known.title, r.known.system
 	}
+	r.dropLeftovers()
 	if err := r.readRows(); err != nil {
 		return err
+	}
+	if opts.Table.NoHeader {
+		c.nameNumbered()
 	}
 	s.Rows, s.Files, s.Warnings = append(s.Rows, r.rows...), append(s.Files, r.file), append(s.Warnings, src.Warnings...)
 	for _, w := range r.warnings {
@@ -77,6 +81,19 @@ func (r *reader) warnf(row int, format string, args ...any) {
 	r.warnings = append(r.warnings, &warning{format: format, text: r.place(row) + ": " + fmt.Sprintf(format, args...), rows: 1})
 }
 
+// dropLeftovers passes over what a sheet has below its last question, such as
+// ids that were filled in ahead, or a note at the side.
+func (r *reader) dropLeftovers() {
+	parts, end := slices.Concat(r.question, r.list, r.each, r.gold), len(r.table.Rows)
+	for r.table.Workbook && end > 1 && !slices.ContainsFunc(parts, func(f field) bool { return f.filled(r.table.Rows[end-1]) }) {
+		end--
+	}
+	if end < len(r.table.Rows) {
+		r.warnf(end, "from here on the rows have no question, options or gold, and are passed over")
+		r.table.Rows = r.table.Rows[:end]
+	}
+}
+
 func (r *reader) readRows() error {
 	r.rows, r.goldCells = make([]Row, len(r.table.Rows)), make([]table.Cell, len(r.table.Rows))
 	for i := range r.rows {
@@ -84,6 +101,7 @@ func (r *reader) readRows() error {
 			return r.errorf(i, "%w", err)
 		}
 	}
+	r.removePadding()
 	r.removeLabels()
 	for i := range r.rows {
 		r.settleInline(i)
@@ -92,7 +110,11 @@ func (r *reader) readRows() error {
 		return err
 	}
 	r.tidyIDs()
-	r.noticeUnread()
+	if r.known == nil {
+		r.noticeUnread()
+		r.noticeRivals()
+		r.noticeDamage()
+	}
 	return nil
 }
 
@@ -107,7 +129,7 @@ func (r *reader) readRow(i int) error {
 	if stem == "" {
 		return fmt.Errorf("the row has no question under %s: fill it in, or delete the row", r.name(r.question[0][0]))
 	}
-	options, err := r.options(i)
+	options, first, err := r.options(i)
 	size := len(stem)
 	for _, option := range options {
 		size += len(option)
@@ -116,6 +138,10 @@ func (r *reader) readRow(i int) error {
 		return fmt.Errorf("the question, gold or id is over %d MiB, more than a model reads: shorten it, and check that rows have not run together", maxQuestion>>20)
 	}
 	row.ID, row.Stem, row.Options, row.Gold, r.goldCells[i] = id.Text, r.clean(stem), options, r.clean(gold.Text), gold
+	// Options that are labeled with numbers say what a number means.
+	if number, notOne := strconv.Atoi(row.Gold); notOne == nil && first >= 0 && number >= first && number-first < len(options) && r.opts.GoldAs != "text" && !slices.Contains(options, row.Gold) {
+		row.Gold = letter(number - first)
+	}
 	if r.known != nil && r.known.adjust != nil {
 		r.known.adjust(r.columns, cells, row)
 	}
@@ -156,30 +182,5 @@ func (r *reader) tidyIDs() {
 	}
 	for i := range r.rows {
 		r.rows[i].ID = wholeNumber(r.rows[i].ID)
-	}
-}
-
-// noticeUnread warns of signs that the model would not get all of a question.
-func (r *reader) noticeUnread() {
-	if r.known != nil {
-		return
-	}
-	for _, f := range r.named(contextNames) {
-		if i := slices.IndexFunc(r.table.Rows, f.filled); i >= 0 && !r.joined {
-			r.warnf(i, "the model is not shown %s; if the questions need it, give --question-column %q", r.name(f[0]),
-				r.table.Columns[f[0]]+","+r.file.Question[0])
-		}
-	}
-	var letters, golds, first int
-	for i, row := range slices.Backward(r.rows) {
-		if row.Kind != extract.Choice && row.Gold != "" {
-			golds++
-			if len(row.Gold) == 1 && 'A' <= row.Gold[0] && row.Gold[0] <= 'J' || slices.Contains(keyNames, r.keys[r.goldCells[i].Column]) {
-				letters, first = letters+1, i
-			}
-		}
-	}
-	if 2*letters > golds && r.opts.Kind == "" {
-		r.warnf(first, "the gold %s seems to name an option, but the row has none; if they are in other columns, name those with --options-column", table.Excerpt(r.rows[first].Gold))
 	}
 }

@@ -80,7 +80,9 @@ func (t *Table) readLayout(l layout, opts Options) error {
 		fields       []string
 		err          error
 		short, extra []int // lines with fewer or more fields than the header
+		unnamed      []int // those with a value beyond its last name
 	)
+	named := len(plainRow(0, l.names).texts())
 	for l.rest != "" {
 		line, before := l.line, l.rest
 		if fields, err = l.record(fields[:0]); err != nil {
@@ -95,6 +97,9 @@ func (t *Table) readLayout(l layout, opts Options) error {
 		}
 		if int(row.Cells[len(row.Cells)-1].Column) >= len(l.names) && l.score > 0 || opts.NoHeader && len(fields) > len(l.names) {
 			return t.tooManyFields(line, l)
+		}
+		if int(row.Cells[len(row.Cells)-1].Column) >= named {
+			unnamed = append(unnamed, line)
 		}
 		if len(fields) > len(l.names) {
 			extra = append(extra, line)
@@ -112,6 +117,9 @@ func (t *Table) readLayout(l layout, opts Options) error {
 	}
 	if len(short) > 0 && l.score > 0 {
 		t.warnf(short[0], "this row has fewer fields than the header (%d rows do), and the rest count as empty; if a line break cut it in two, put that field in quotes", len(short))
+	}
+	if len(unnamed) > 0 && l.score > 0 {
+		t.warnf(unnamed[0], "this row has a value beyond the last heading (%d rows do); if a field that holds %q was cut in two, put it in quotes", len(unnamed), l.separator)
 	}
 	t.setHeader(plainRow(l.headerLine, l.names), l.skipped, opts)
 	return nil

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +14,11 @@ import (
 )
 
 const cureEncoding = "save the file as UTF-8, or name its encoding, as in --encoding shift_jis"
+
+// encodingAliases are Python's names for what the web calls otherwise.
+var encodingAliases = map[string]string{
+	"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5", "macroman": "macintosh", "mac_roman": "macintosh", "latin-1": "latin1", "utf-8-sig": "utf-8",
+}
 
 var marks = []struct {
 	mark, name string
@@ -64,7 +70,7 @@ func chooseEncoding(data, given string) (encoding.Encoding, string, error) {
 		}
 	}
 	if given != "" {
-		enc, err := htmlindex.Get(given)
+		enc, err := htmlindex.Get(cmp.Or(encodingAliases[strings.ToLower(given)], given))
 		if err != nil {
 			return nil, "", fmt.Errorf("--encoding %s is unknown: give a name such as utf-8, windows-1251, macintosh, gbk, big5, shift_jis or euc-kr", given)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // headerRows is how far down a header is looked for, in rows that are not empty.
@@ -14,30 +15,51 @@ type headerSearch struct {
 	score func([]string) int
 	// seen counts the rows that are not empty.
 	seen int
-	// The header so far has the best score, that many names, and was seen last at.
-	best, width, at int
+	// header is the best row so far, which was seen last at and has the score best.
+	header   []string
+	at, best int
+	// settled says that data has followed it.
+	settled bool
 }
 
 // better reports whether a row takes the place of the header so far. The first
-// row always does. Of two that score alike, a title is the narrower or the upper.
+// row always does. One that could be the header yields only if it is a title.
 func (h *headerSearch) better(names []string) bool {
-	width := 0
-	for _, name := range names {
-		if Trim(name) != "" {
-			width++
-		}
-	}
-	if width == 0 {
+	if filled(names) == 0 {
 		return false
 	}
 	h.seen++
 	score := h.score(names)
-	tie := score > 0 && score == h.best
-	if h.seen > 1 && score <= h.best && (!tie || width < h.width || width == h.width && h.seen > h.at+1) {
-		return false
+	asks := slices.ContainsFunc(names, func(name string) bool { return isSentence(name) && strings.Contains(Trim(name), " ") })
+	if h.seen == 1 || h.best == 0 && score > 0 || h.best > 0 && !h.settled && !asks && h.isTitleOf(names, score) {
+		h.header, h.at, h.best = names, h.seen, score
+		return true
 	}
-	h.best, h.width, h.at = score, width, h.seen
-	return true
+	h.settled = h.settled || h.best > 0 && asks && filled(names) >= filled(h.header)
+	return false
+}
+
+// isTitleOf reports whether the header so far is rather a line such as
+// "Questions" or "Questions, 25" above a later row.
+func (h *headerSearch) isTitleOf(names []string, score int) bool {
+	counts := slices.ContainsFunc(h.header, func(name string) bool { return strings.IndexFunc(Trim(name), unicode.IsDigit) == 0 })
+	switch {
+	case score < h.best:
+		return false
+	case filled(h.header) == 1:
+		title, name := strings.ToLower(Trim(strings.Join(h.header, ""))), strings.ToLower(Trim(strings.Join(names, "")))
+		return filled(names) > 1 || h.seen == h.at+1 && strings.HasPrefix(title, name)
+	}
+	return score > h.best && (counts || filled(names) > filled(h.header))
+}
+
+func filled(names []string) (count int) {
+	for _, name := range names {
+		if Trim(name) != "" {
+			count++
+		}
+	}
+	return count
 }
 
 // takeHeader moves the best of the first rows to the columns, and returns its score.
@@ -84,7 +106,21 @@ func (t *Table) setHeader(header Row, skipped int, opts Options) {
 		}
 		return same
 	})
+	t.dropHeadings()
 	t.unguard()
+}
+
+// dropHeadings removes the rows that are one cell merged across several columns.
+func (t *Table) dropHeadings() {
+	dropped := false
+	t.Rows = slices.DeleteFunc(t.Rows, func(r Row) bool {
+		heading := len(r.Cells) == 1 && t.spans[r.Line] >= len(t.Columns) && filled(t.Columns) > 1
+		if heading && !dropped {
+			dropped = true
+			t.warnf(r.Line, "this cell is merged across the table, so it and any like it are passed over as headings")
+		}
+		return heading
+	})
 }
 
 // width counts the columns up to the last that has a value.

@@ -46,6 +46,8 @@ func (t *Table) readJSON(text string, opts Options) error {
 		value.Index = start
 		var err error
 		switch alone := first && strings.TrimSpace(text[decoder.InputOffset():]) == ""; {
+		case value.IsArray() && !alone && value.Get("0").Type == gjson.String:
+			err = r.row(value) // which says that it is none
 		case value.IsArray():
 			t.Form, err = "JSON", r.list(value)
 		case alone && value.IsObject():
@@ -88,81 +90,6 @@ func (r *jsonReader) list(list gjson.Result) (err error) {
 		return err == nil
 	})
 	return err
-}
-
-// document reads a file that is one object: a row, a wrapper around the list
-// of rows, whole columns by name, or rows by their ids.
-func (r *jsonReader) document(object gjson.Result) error {
-	var names, listNames []string
-	var values, lists []gjson.Result
-	object.ForEach(func(name, value gjson.Result) bool {
-		names, values = append(names, name.Str), append(values, value)
-		if first := value.Get("0"); value.IsArray() && (first.IsObject() && r.opts.Score(keys(first)) > 0 || first.Type == gjson.String && r.opts.Score([]string{name.Str}) > 0) {
-			listNames, lists = append(listNames, name.Str), append(lists, value)
-		}
-		return true
-	})
-	allNested := len(values) > 0 && !slices.ContainsFunc(values, func(v gjson.Result) bool { return v.Type != gjson.JSON })
-	ofTexts := len(lists) == 1 && !lists[0].Get("0").IsObject()
-	switch {
-	case allNested && r.opts.Score(names) > 0 && (len(lists) == 0 || ofTexts):
-		return r.byColumn(names, values)
-	case len(lists) == 1:
-		return r.list(lists[0])
-	case len(lists) > 1:
-		return r.errorf(r.lineAt(lists[1].Index), "the file has several lists of rows (%s): put each in a file of its own", Excerpts(listNames))
-	case allNested && values[0].IsObject() && r.opts.Score(keys(values[0])) > 0:
-		return r.byKey(names, values)
-	}
-	return r.row(object)
-}
-
-func keys(object gjson.Result) (names []string) {
-	object.ForEach(func(name, _ gjson.Result) bool {
-		names = append(names, name.Str)
-		return true
-	})
-	return names
-}
-
-// byColumn reads what pandas writes by default: each column as a list, or by row label.
-func (r *jsonReader) byColumn(names []string, columns []gjson.Result) error {
-	var rows []Row
-	byLabel := map[string]int{}
-	for i, values := range columns {
-		column, count := r.column(names[i]), 0
-		values.ForEach(func(label, value gjson.Result) bool {
-			at, known := byLabel[label.String()]
-			if !known {
-				at, byLabel[label.String()] = len(rows), len(rows)
-				rows = append(rows, Row{Line: r.lineAt(value.Index)})
-			}
-			rows[at].Cells, count = append(rows[at].Cells, jsonCell(column, value)), count+1
-			return true
-		})
-		if count != len(rows) || i > 0 && len(rows) > 0 && len(rows[len(rows)-1].Cells) != i+1 {
-			return r.errorf(r.lineAt(values.Index), "%s does not have one value for each row: give every column the same length, or make the file a list of objects", Excerpt(names[i]))
-		}
-	}
-	for _, row := range rows {
-		if err := r.add(row); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *jsonReader) byKey(ids []string, rows []gjson.Result) error {
-	name := "id"
-	if slices.ContainsFunc(rows, func(row gjson.Result) bool { return row.Get(name).Exists() }) {
-		name = "row"
-	}
-	for i, row := range rows {
-		if err := r.row(row, Cell{Text: ids[i], Type: String, Column: r.column(name)}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *jsonReader) row(value gjson.Result, first ...Cell) (err error) {

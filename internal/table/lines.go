@@ -21,7 +21,7 @@ func (t *Table) readLines(text string, opts Options) error {
 	return nil
 }
 
-var optionLine = regexp.MustCompile(`^\s*\(?([AaBb])[.):]\s`)
+var optionLine = regexp.MustCompile(`^\s*\(?(?i:([abq])|(a)nswer|(q)uestion)[.):]\s`)
 
 // readLinesOrTable reads a text whose name does not say which it is.
 func (t *Table) readLinesOrTable(text string, opts Options) error {
@@ -43,10 +43,13 @@ func (t *Table) readLinesOrTable(text string, opts Options) error {
 	for i, r := range t.Rows {
 		label := ""
 		if m := optionLine.FindStringSubmatch(r.Cells[0].Text[:min(len(r.Cells[0].Text), 20)]); m != nil {
-			label = strings.ToLower(m[1])
+			label = strings.ToLower(m[1] + m[2] + m[3])
 		}
 		if previous+label == "ab" && !strings.HasSuffix(Trim(r.Cells[0].Text), "?") {
 			return t.errorf(t.Rows[i-1].Line, `this looks like an option on a line of its own: put the options on their question's line, as in "Which? (A) this (B) that"`+orLines)
+		}
+		if previous+label == "qa" {
+			return t.errorf(r.Line, `this looks like the answer to the line above: make a table with the headings "question" and "answer"`+orLines)
 		}
 		previous = label
 	}

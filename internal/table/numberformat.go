@@ -16,9 +16,9 @@ type numberFormat struct {
 	code           string
 	prefix, suffix string
 	// digits and decimals are the least before and after the point.
-	digits, decimals    int
-	percent, fraction   bool
-	date, time, elapsed bool
+	digits, decimals         int
+	percent, fraction        bool
+	date, day, time, elapsed bool
 }
 
 // builtinFormat returns the code of a format that a workbook gives only by number.
@@ -49,6 +49,7 @@ func parseFormat(code string) numberFormat {
 		case nfp.TokenTypeDateTimes:
 			letters := strings.ToLower(token.TValue)
 			f.date = f.date || strings.ContainsAny(letters, "yd") || strings.Contains(letters, "mmm")
+			f.day = f.day || strings.Contains(letters, "d")
 			f.time = f.time || strings.ContainsAny(letters, "hs")
 		case nfp.TokenTypeElapsedDateTimes:
 			f.elapsed = true
@@ -167,6 +168,9 @@ func (f numberFormat) moment(days float64) string {
 		epoch++
 	}
 	date := time.Date(1899, 12, epoch+int(seconds/day), 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+	if seconds%day == 0 && !f.day {
+		return strings.TrimSuffix(date, "-01")
+	}
 	if seconds%day == 0 {
 		return date
 	}

@@ -115,6 +115,8 @@ func TestEveryFormReadsAlike(t *testing.T) {
 		"wrapped.json":    `{"name": "quiz", "tags": [{"x": 1}], "rows": [` + one + "," + two + "]}",
 		"lists.json":      `{"q": [` + first + "," + next + `], "a": [1, null]}`,
 		"labels.json":     `{"q": {"0": ` + first + `, "1": ` + next + `}, "a": {"1": null, "0": 1}}`,
+		"split.json":      `{"columns": ["q", "a"], "index": [0, 1], "data": [[` + first + ",1],[" + next + ",null]]}",
+		"titled.json":     `{"title": "Quiz", "q": [` + first + "," + next + `], "a": [1, null]}`,
 		"misnamed.txt":    one + "\n" + two,
 	}
 	for name, content := range forms {
@@ -152,6 +154,8 @@ func TestShapes(t *testing.T) {
 		{name: "f.csv", content: "What is this?\nAnd that?", want: "q / What is this? / And that?"},
 		{name: "f.csv", content: "q,a\nWhy?\nHow?,1", want: "q|a / Why?| / How?|1", warning: "f.csv:2: this row has fewer fields"},
 		{name: "f.csv", content: "q,a\n'=1,'-", want: "q|a / '=1|'-"},
+		{name: "f.csv", content: "q,a,\nIf x=2, what?,4", want: "q|a| / If x=2|what?|4", warning: "f.csv:2: this row has a value beyond"},
+		{name: "f.json", content: `{"passage": "It was late.", "rows": [{"q": "x"}]}`, want: "q / x", warning: `"passage" stands beside`},
 		{name: "f.csv", content: "q:a\nx:1", opts: table.Options{Separator: ":"}, want: "q|a / x|1"},
 		{name: "f.csv", content: "x;1\ny;2", opts: table.Options{NoHeader: true}, want: "1|2 / x|1 / y|2"},
 		{name: "f.csv", content: "q\ncaf\xe9", want: "q / café", warning: `f.csv:2: the file is not UTF-8, and is read as Windows-1252; if "café"`},
@@ -189,6 +193,8 @@ func TestErrorsNameThePlaceAndTheCure(t *testing.T) {
 		{"f.csv", "q,a\nx\x00,1\n", "f.csv:2: there is a NUL", "export"},
 		{"f.txt", "Frage\tAntwort\nWarum?\tDarum", "f.txt:1: this looks like a table", "--question-column"},
 		{"f.txt", "Frage,Antwort\nWarum?,Darum", "f.txt:1: this looks like a table", "--format text"},
+		{"f.txt", "Q: Why?\nA: So", "f.txt:2: this looks like the answer", "make a table"},
+		{"f.jsonl", `["x", "1"]` + "\n" + `["y", "2"]`, "f.jsonl:1:", "is not a row"},
 		{"f.txt", "Which?\nA) this\nB) that", "f.txt:2: this looks like an option", "--format text"},
 		{"f.jsonl", "{\"q\": 1}\n\n{\"q\": 2\n{\"q\": 3}", "f.jsonl:3: this is not valid JSON", "whole object"},
 		{"f.json", "[\n{\"q\": 1},\n{\"q\": \"\\pi\"}\n]", "f.json:3: this is not valid JSON", "backslash"},

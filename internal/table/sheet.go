@@ -121,7 +121,10 @@ func (w *workbook) readCell(x *elements) (Cell, error) {
 func (t *Table) fillDown(area string) error {
 	from, to, _ := strings.Cut(area, ":")
 	column, top := coordinates([]byte(from))
-	_, bottom := coordinates([]byte(to))
+	last, bottom := coordinates([]byte(to))
+	if last > column {
+		t.spans[top] = last
+	}
 	i := sort.Search(len(t.Rows), func(i int) bool { return t.Rows[i].Line >= top })
 	if i == len(t.Rows) || t.Rows[i].Line != top || column < 1 {
 		return nil

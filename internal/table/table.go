@@ -19,7 +19,8 @@ const (
 type Table struct {
 	// Source names the file in messages, and Form says how it was read.
 	Source, Form string
-	// Separator is the one between the fields of delimited text.
+	// Workbook says that it is a sheet, and Separator is the one between the fields of delimited text.
+	Workbook  bool
 	Separator string
 	// Columns are the header's names, which may repeat or be empty.
 	Columns  []string
@@ -27,6 +28,8 @@ type Table struct {
 	Warnings []string
 
 	cells int
+	// spans has, by row, the last column of a workbook's merged cells.
+	spans map[int]int
 }
 
 // A Row holds only the cells that the file has, so a sparse file stays small.

@@ -51,7 +51,7 @@ func (t *Table) readWorkbook(data string, opts Options) error {
 		if opts.Sheet == "" && s.State != "" && s.State != "visible" || opts.Sheet != "" && !strings.EqualFold(Trim(s.Name), Trim(opts.Sheet)) {
 			continue
 		}
-		read := &Table{Source: t.Source, Form: fmt.Sprintf("workbook, sheet %q", s.Name)}
+		read := &Table{Source: t.Source, Workbook: true, spans: map[int]int{}, Form: fmt.Sprintf("workbook, sheet %q", s.Name)}
 		if len(w.sheets) > 1 {
 			read.Source += "[" + s.Name + "]"
 		}
