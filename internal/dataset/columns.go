@@ -42,7 +42,9 @@ func findColumns(t *table.Table, opts Options) (*columns, error) {
 		return nil, fmt.Errorf(`%s: no column is known to hold the questions (it has %s): call one "question", or name it with --question-column, `+
 			"after --no-header if the first row is data; for plain text with a question a line, give --format text", t.Source, table.Excerpts(t.Columns))
 	}
-	if len(c.each) == 1 {
+	if len(c.each) == 1 && len(c.each[0]) > 1 && !t.Keyed {
+		c.each = c.each[0].split()
+	} else if len(c.each) == 1 {
 		c.list, c.each = c.each, nil
 	} else if len(opts.OptionColumns) == 0 {
 		if err := c.findOptions(); err != nil {
@@ -76,10 +78,7 @@ func (c *columns) findOptions() error {
 		}
 	}
 	if len(apiece) > 1 {
-		c.list = nil
-		for _, i := range apiece {
-			c.each = append(c.each, field{i})
-		}
+		c.list, c.each = nil, apiece.split()
 	}
 	// A quiz lists its "answers", and says elsewhere which is right.
 	if answers := c.named([]string{"answers"}); c.list == nil && c.each == nil && answers != nil && c.table.Rows[0].Cell(answers[0][0]).Type == table.Nested &&
@@ -156,6 +155,14 @@ func (c *columns) usual(fields []field, keys []string) []field {
 
 func (c *columns) used() []int {
 	return slices.Concat(slices.Concat(c.question, c.list, c.each, c.gold, c.id)...)
+}
+
+// split makes a field of each column.
+func (f field) split() (fields []field) {
+	for _, i := range f {
+		fields = append(fields, field{i})
+	}
+	return fields
 }
 
 func (f field) filled(r table.Row) bool {

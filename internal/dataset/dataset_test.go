@@ -69,6 +69,9 @@ func TestColumns(t *testing.T) {
 		{content: "question,text\nQ1,Why so?", want: "Q1", warning: `come from "text"`},
 		{content: "question,answer,expected\nx,1,2", want: "x = 1", warning: `come from "expected"`},
 		{content: "question,label,solution\nx,easy,2", want: "x = easy", warning: `come from "solution"`},
+		{content: "Why so?,5\nx,2", opts: dataset.Options{QuestionColumns: []string{"1"}}, want: "x", warning: "--no-header"},
+		{content: "question,answer,note\nIf x=2, what is x?,2", want: "If x=2 = what is x?", warning: "in double quotes"},
+		{content: "question,Pick,Pick\nx,p,q", opts: dataset.Options{OptionColumns: []string{"pick"}}, want: "x [p|q]"},
 		{content: "Key,question\nK-1,x", want: "x = K-1", warning: "--id-column"},
 		{content: "question,type\nCapital of Peru,text\nWho wrote it?,text", want: "Capital of Peru / Who wrote it?"},
 		{content: "question,type,note\nCapital of Peru,text,No", want: "Capital of Peru"},
@@ -140,6 +143,9 @@ func TestOptionsInsideTheQuestion(t *testing.T) {
 		"What first?\nA. Write it\nB. Test it\nand ship it":             "What first? [Write it|Test it\nand ship it]",
 		"Find the derivative of each:\n(a) x^2\n(b) sin x\n(c) 1":       "",
 		"Let x satisfy:\n(a) x > 1\n(b) x < 3\n(c) x is whole\nFind x.": "",
+		"Which? A. Vitamin B. B. Iron.":                                 "Which? [Vitamin B.|Iron.]",
+		"Which?\n**A.** p\n**B.** q":                                    "Which? [p|q]",
+		"Which?\nA - p\nB - q":                                          "Which? [p|q]",
 		"A train goes from A. It reaches B. How far is it?":             "",
 		"For f(x) = x: (a) find f(1) (b) find f(2) (c) sketch f":        "",
 		"Given P(A) = 0.5 and P(B) = 0.2, find P(C).":                   "",
@@ -228,6 +234,7 @@ func TestErrorsNameThePlaceAndTheCure(t *testing.T) {
 		{content: choices + "x,p,q,r,A\ny,p,q,r,D", place: `q.csv:3: the gold "D"`, cure: "from A to C"},
 		{content: choices + "x,p,q,r,A) q", place: "q.csv:2:", cure: "not one of the options"},
 		{content: choices + "x,p,q,r,1\ny,p,q,r,2", place: "q.csv:2:", cure: "--index-base 0 or --index-base 1"},
+		{content: "question,option1,option2,answer_index\nx,p,q,1", place: "q.csv:2:", cure: "--index-base"},
 		{content: choices + "x,p,q,r,0\ny,p,q,r,3", place: "from 0 at q.csv:2 and from 1 at q.csv:3", cure: "mend"},
 		{content: choices + "x,p,q,r,0", opts: dataset.Options{IndexBase: "1"}, place: "q.csv:2:", cure: "change the flag"},
 		{content: choices + "x,10,20,30,20\ny,10,20,30,3", place: `q.csv:3: the gold "3" is not the text`, cure: "--index-base"},
@@ -314,4 +321,28 @@ func TestWhatPeopleLeaveInASheet(t *testing.T) {
 	for _, warning := range []string{"q.csv:2: this cell is merged", "q.csv:4: the gold is the date", "q.csv:5: from here on"} {
 		check(t, []reading{{content: data.String(), want: "x [p|q] = B / 1 / 2? = 2026-01-02", warning: warning}})
 	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, seed := range []string{
+		"Quiz\nid;question;a;b;answer\n1;\"x? (A) p (B) q\";p;q;1,5", "question,options,label\nx,\"{'text': array(['p', 'q'])}\",['B']",
+		`{"question": "x:\n**A.** p\nB. q\nAnswer: B", "options": [{"label": "1", "text": "p"}], "answer": "\\boxed{1}"}`,
+		`{"columns": ["question"], "data": [["y? a) p, or b) [q]"]]}`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		set, err := dataset.Read(dataset.Options{Stdin: strings.NewReader(content)}, "-")
+		if err != nil {
+			return
+		}
+		for _, r := range set.Rows {
+			if r.Stem == "" || r.Options != nil && r.Gold != "" && (len(r.Gold) != 1 || int(r.Gold[0]-'A') >= len(r.Options)) {
+				t.Fatalf("got %+v", r)
+			}
+		}
+		if _, err := set.WithResults(make([]dataset.Result, len(set.Rows))).Encode("f.jsonl"); err != nil {
+			t.Fatal(err)
+		}
+	})
 }

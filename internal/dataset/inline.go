@@ -134,7 +134,8 @@ func nextLabel(text, label string, option int, ownLine bool) int {
 			return -1
 		}
 		i += from
-		if afterSpace(text, i) && labelAt(text[i:], option) > 0 && (!ownLine || strings.HasSuffix(strings.TrimRight(text[:i], " \t"), "\n")) {
+		twice := strings.HasPrefix(text[i+len(label):], " "+label+" ") // as in "A. Vitamin B. B. Iron"
+		if afterSpace(text, i) && labelAt(text[i:], option) > 0 && (!ownLine && !twice || strings.HasSuffix(strings.TrimRight(text[:i], " \t"), "\n")) {
 			return i
 		}
 		from = i + 1
@@ -173,6 +174,16 @@ func withoutOptions(text string, options []string) (string, bool) {
 	return text, text != ""
 }
 
+var ornateLabel = regexp.MustCompile(`\n(?:\*\*([A-Z])[.):]\*\*|([A-Z])(?: [-–] |、))`)
+
+// plainLabels respells the rarer labels that open a line.
+func plainLabels(text string) string {
+	if !slices.ContainsFunc([]string{"\n**A", "\nA -", "\nA –", "\nA、"}, func(label string) bool { return strings.Contains(text, label) }) {
+		return text
+	}
+	return ornateLabel.ReplaceAllString(text, "\n$1$2. ")
+}
+
 // settleInline sees to it that a row's options are apart from its question, and there once.
 func (r *reader) settleInline(i int) {
 	row := &r.rows[i]
@@ -190,7 +201,7 @@ func (r *reader) settleInline(i int) {
 	if r.known != nil || r.opts.Kind == extract.Math || r.opts.Kind == extract.Text || slices.Equal(r.opts.OptionColumns, []string{"none"}) {
 		return
 	}
-	list, found := findInline(row.Stem)
+	list, found := findInline(plainLabels(row.Stem))
 	if !found {
 		return
 	}

@@ -183,19 +183,24 @@ func (r *reader) chooseWay(i int, w ways, h habits) (int, error) {
 	if !w.numbered() {
 		return asLetter, nil
 	}
-	return r.chooseBase(gold, w, h)
+	return r.chooseBase(i, w, h)
 }
 
-func (r *reader) chooseBase(gold string, w ways, h habits) (int, error) {
+func (r *reader) chooseBase(i int, w ways, h habits) (int, error) {
+	// Columns such as option1 number the options, though a program's index may not follow them.
+	gold, firstColumn := table.Excerpt(r.rows[i].Gold), ""
+	if len(r.each) > 0 && !slices.Contains(keyNames, r.keys[r.goldCells[i].Column]) {
+		firstColumn = r.keys[r.each[0][0]]
+	}
 	zero, one := h.ways[from0], h.ways[from1]
 	way := from0
 	switch {
 	case zero >= 0 && one >= 0:
 		return 0, fmt.Errorf("the golds are indexes, but count from 0 at %s and from 1 at %s: mend one of them (--index-base 0 or 1 finds each that is wrong)", r.place(zero), r.place(one))
 	case zero >= 0:
-	case one >= 0, len(r.each) > 0 && strings.HasSuffix(r.keys[r.each[0][0]], "1"):
+	case one >= 0, strings.HasSuffix(firstColumn, "1"):
 		way = from1
-	case len(r.each) == 0 || !strings.HasSuffix(r.keys[r.each[0][0]], "0"):
+	case !strings.HasSuffix(firstColumn, "0"):
 		return 0, fmt.Errorf("the gold %s is an index, and no row shows whether the first option is 0 or 1: say which with --index-base 0 or --index-base 1", gold)
 	}
 	if w[way] < 0 {

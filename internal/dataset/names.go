@@ -12,7 +12,7 @@ var (
 	questionNames = strings.Fields("question questiontext problem problemstatement problemtext prompt stem questionstem query questions problems prompts")
 	// vagueQuestionNames may also be values, as in a column of types.
 	vagueQuestionNames = strings.Fields("q instruction input text")
-	optionsNames       = strings.Fields("options choices answerchoices answeroptions alternatives possibleanswers endings")
+	optionsNames       = strings.Fields("options choices answerchoices answeroptions alternatives possibleanswers optionlist choicelist endings")
 	idNames            = strings.Fields("id uniqueid questionid problemid itemid qid uid uuid questionnumber questionno no number nr")
 
 	// keyNames hold an option's letter or index rather than its text.
@@ -22,7 +22,7 @@ var (
 	vagueGoldNames = strings.Fields("correct label target expected solution key a")
 
 	// optionPrefixes come before the letter or number of a column that holds one option.
-	optionPrefixes = []string{"option", "options", "choice", "choices", "answerchoice", "answeroption", "opt", "op", "alternative", "", "answer", "ans"}
+	optionPrefixes = []string{"option", "options", "choice", "choices", "answerchoice", "answeroption", "opt", "op", "alternative", "", "answer", "ans", "response", "a"}
 	// repeatedNames may head every column of options alike.
 	repeatedNames = []string{"option", "choice"}
 	// contextNames hold what a question may not make sense without.

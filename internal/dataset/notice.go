@@ -10,7 +10,7 @@ import (
 	"cure/internal/table"
 )
 
-var optionLike = regexp.MustCompile(`^(incorrect|wrong|distractor|answer1|mc1)|^(option|choice)s?.?$|^targetscores$`)
+var optionLike = regexp.MustCompile(`^(incorrect|wrong|distractor|mc1|firstoption)|answer1|^(option|choice)s?.?(text)?$|^targetscores$`)
 
 // noticeUnread warns of signs that the model would not get all of a question.
 func (r *reader) noticeUnread() {
@@ -66,6 +66,9 @@ func (r *reader) noticeRivals() {
 	if rivals := r.named(slices.Concat(questionNames, vagueQuestionNames)); rivals != nil && !r.joined && !strings.Contains(r.rows[0].Stem, " ") && len(r.rows[0].Stem) < 10 {
 		r.warnf(0, "the question is %s; if it should come from %s, give --question-column", table.Excerpt(r.rows[0].Stem), r.name(rivals[0][0]))
 	}
+	if heading := table.Trim(r.table.Columns[r.question[0][0]]); strings.Contains(heading, " ") && (strings.HasSuffix(heading, "?") || strings.Count(heading, " ") > 5) {
+		r.warnf(0, "%s above this row is read as the header; if it is a question, give --no-header", table.Excerpt(heading))
+	}
 	if r.gold == nil || r.opts.GoldColumn != "" {
 		return
 	}
@@ -88,6 +91,9 @@ func (r *reader) noticeDamage() {
 		}
 		if row.Kind == extract.Math && r.table.Workbook && date.MatchString(row.Gold) {
 			r.warnf(i, "the gold is the date %s; if the spreadsheet made that of a fraction, type it again after an apostrophe", row.Gold)
+		}
+		if r.table.Separator != "" && len(row.Gold) > 1 && strings.HasSuffix(row.Gold, "?") {
+			r.warnf(i, "the gold %s looks like the end of its question; if so, put the question in double quotes", table.Excerpt(row.Gold))
 		}
 		if len(row.Stem) < 20 && slices.Contains(questionNames, key(row.Stem)) {
 			r.warnf(i, "this looks like another header, but is read as a question; put each table in a file of its own")

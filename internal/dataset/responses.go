@@ -59,7 +59,7 @@ func ReadResponses(name string, opts Options) (_ []Response, warnings []string, 
 func (c responseColumns) read(cells table.Row) (Response, error) {
 	// In JSON a row names its fields, even an empty one.
 	present := func(cell table.Cell) bool { return slices.Contains(c.response[0], int(cell.Column)) }
-	if c.response == nil || strings.HasPrefix(c.table.Form, "JSON") && !slices.ContainsFunc(cells.Cells, present) {
+	if c.response == nil || c.table.Keyed && !slices.ContainsFunc(cells.Cells, present) {
 		return Response{}, errors.New(`the row has no field named "response": put the model's reply there`)
 	}
 	text, err0 := c.text(cells, c.response...)

@@ -33,7 +33,7 @@ func (*checked) UnmarshalJSON([]byte) error { return nil }
 func (t *Table) readJSON(text string, opts Options) error {
 	text = strictJSON(text)
 	r := &jsonReader{Table: t, opts: opts, text: text, columns: map[string]int32{}, line: 1}
-	t.Form = "JSON Lines"
+	t.Form, t.Keyed = "JSON Lines", true
 	decoder := json.NewDecoder(strings.NewReader(text))
 	for first := true; ; first = false {
 		start := len(text) - len(strings.TrimLeft(text[decoder.InputOffset():], " \t\n"))

@@ -19,8 +19,9 @@ const (
 type Table struct {
 	// Source names the file in messages, and Form says how it was read.
 	Source, Form string
-	// Workbook says that it is a sheet, and Separator is the one between the fields of delimited text.
-	Workbook  bool
+	// Workbook says that it is a sheet, and Keyed that each row names its fields.
+	Workbook, Keyed bool
+	// Separator is the one between the fields of delimited text.
 	Separator string
 	// Columns are the header's names, which may repeat or be empty.
 	Columns  []string
