@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -64,6 +65,18 @@ func heap() float64 {
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
 	return float64(stats.HeapAlloc) / 1e6
+}
+
+func BenchmarkLongQuestions(b *testing.B) {
+	var content string
+	for _, q := range []string{strings.Repeat("(A) ", 200_000), "x\n" + strings.Repeat("A. ", 100_000) + "\nB. y", "Which?\nA. x\nB. " + strings.Repeat("y\n", 400_000)} {
+		content += fmt.Sprintf("{\"question\": %q}\n", q)
+	}
+	for b.Loop() {
+		if _, err := dataset.Read(dataset.Options{Stdin: strings.NewReader(content)}, "-"); err != nil {
+			b.Fatal(err)
+		}
+	}
 }
 
 func BenchmarkRead(b *testing.B) {

@@ -84,7 +84,7 @@ func listFrom(text string, start, size int) (inlineList, bool) {
 		}
 		list.options, rest = append(list.options, option), rest[end+size:]
 	}
-	last, after, _ := strings.Cut(table.Trim(rest), "\n")
+	last, after := cutLastOption(table.Trim(rest))
 	list.stem, list.announced = withoutAnnouncement(text[:start])
 	if len(list.options) == 0 || list.stem == "" {
 		return list, false
@@ -93,11 +93,6 @@ func listFrom(text string, start, size int) (inlineList, bool) {
 	led := list.announced || asked || strings.HasSuffix(list.stem, ":")
 	if !led && !ownLines { // the question's own mark comes after its options
 		last = strings.TrimSuffix(last, "?")
-	}
-	for after != "" && 'a' <= after[0] && after[0] <= 'z' { // a wrapped line
-		var line string
-		line, after, _ = strings.Cut(after, "\n")
-		last += "\n" + line
 	}
 	list.options = append(list.options, table.Trim(last))
 	label[at] = text[start+at] + byte(len(list.options)) // which would be next
@@ -122,6 +117,16 @@ func listFrom(text string, start, size int) (inlineList, bool) {
 		list.stem += "\n" + after
 	}
 	return list, !slices.Contains(list.options, "")
+}
+
+// cutLastOption ends it at a line break, unless a small letter shows that the line was wrapped.
+func cutLastOption(text string) (option, after string) {
+	for i := range len(text) - 1 {
+		if text[i] == '\n' && (text[i+1] < 'a' || text[i+1] > 'z') {
+			return text[:i], text[i+1:]
+		}
+	}
+	return text, ""
 }
 
 func isTask(text string) bool { return task.MatchString(text[:min(len(text), 12)]) }

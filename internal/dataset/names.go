@@ -32,6 +32,8 @@ var (
 // key returns a column's name in lower case, with only its letters and digits,
 // and without a remark such as the one in "Answer (A to D)".
 func key(name string) string {
+	const longest = 1000 // beyond which it is data
+	name = name[:min(len(name), longest)]
 	if before, remark, found := strings.Cut(name, "("); found && strings.TrimSpace(before) != "" && len(strings.TrimSpace(remark)) > len("a)") {
 		name = before
 	}

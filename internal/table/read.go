@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -63,23 +64,26 @@ func Read(name string, r io.Reader, opts Options) (*Table, error) {
 
 var errTooLarge = fmt.Errorf("it holds more than %d GiB: split it, or remove the columns that are not needed", MaxBytes>>30)
 
+// load reads in pieces, so that nothing is copied before it is known to fit.
 func load(r io.Reader) (string, error) {
-	var data strings.Builder
+	piece := int64(1 << 16)
 	if f, ok := r.(*os.File); ok {
 		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			if info.Size() > MaxBytes {
-				return "", errTooLarge
-			}
-			data.Grow(int(info.Size()))
+			piece = info.Size() + 1
 		}
 	}
-	if _, err := io.Copy(&data, io.LimitReader(r, MaxBytes+1)); err != nil {
-		return "", fmt.Errorf("%w; copy or export it again", err)
+	var pieces []string
+	for total := int64(0); total <= MaxBytes && piece <= MaxBytes+1; piece = min(2*piece, 1<<24) {
+		var data strings.Builder
+		data.Grow(int(piece))
+		n, err := io.CopyN(&data, r, piece)
+		if pieces, total = append(pieces, data.String()), total+n; errors.Is(err, io.EOF) && total <= MaxBytes {
+			return strings.Join(pieces, ""), nil
+		} else if err != nil && total <= MaxBytes {
+			return "", fmt.Errorf("%w; copy or export it again", err)
+		}
 	}
-	if data.Len() > MaxBytes {
-		return "", errTooLarge
-	}
-	return data.String(), nil
+	return "", errTooLarge
 }
 
 // foreign are the files that people mistake for tables, by how they begin.
