@@ -42,11 +42,12 @@ func findColumns(t *table.Table, opts Options) (*columns, error) {
 		return nil, fmt.Errorf(`%s: no column is known to hold the questions (it has %s): call one "question", or name it with --question-column, `+
 			"after --no-header if the first row is data; for plain text with a question a line, give --format text", t.Source, table.Excerpts(t.Columns))
 	}
-	if len(c.each) == 1 && len(c.each[0]) > 1 && !t.Keyed {
+	switch {
+	case len(c.each) == 1 && len(c.each[0]) > 1 && !t.Keyed:
 		c.each = c.each[0].split()
-	} else if len(c.each) == 1 {
+	case len(c.each) == 1:
 		c.list, c.each = c.each, nil
-	} else if len(opts.OptionColumns) == 0 {
+	case len(opts.OptionColumns) == 0:
 		if err := c.findOptions(); err != nil {
 			return nil, err
 		}
