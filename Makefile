@@ -25,6 +25,7 @@ demo: build
 
 # One package at a time, since a model uses every core.
 test: build
+	@for server in ollama llama-server; do command -v $$server >/dev/null || echo "$$server is not installed: skipping the tests that need it."; done
 	./cure pull smollm2-135m minilm
 	CURE_TEST_MODELS=required go test -p 1 -timeout 30m ./...
 

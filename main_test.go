@@ -12,32 +12,53 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"cure/internal/fakeserver"
 	"cure/internal/testmodel"
+	"cure/internal/testserver"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"cure": main}) }
 
-// The scripts in testdata/scripts get tiny random models, and an empty store.
+// The scripts in testdata/scripts get tiny random models, fake servers, and an empty store.
 func TestCommands(t *testing.T) {
-	runScripts(t, "testdata/scripts", testmodel.Tiny(t, nil), testmodel.TinyEmbedding(t))
+	gone := fakeserver.Start(t, nil)
+	vars := []string{
+		"CHAT=" + testmodel.Tiny(t, nil), "EMBEDDING=" + testmodel.TinyEmbedding(t),
+		"THINKING=" + testmodel.Tiny(t, map[string]any{"tokenizer.chat_template": testmodel.ChatML + "{# </think> #}<think>"}),
+		"SERVER=" + fakeserver.Start(t, nil).URL, "GONE=" + gone.URL,
+		"BUSY=" + fakeserver.Start(t, fakeserver.Fail("503", fakeserver.Request.Chats)).URL,
+		"GOMAXPROCS=1", // scripts run side by side
+	}
+	gone.Close()
+	runScripts(t, "testdata/scripts", vars...)
 }
 
 func TestCommandsOnRealModels(t *testing.T) {
-	runScripts(t, "testdata/scripts/real", testmodel.Chat(t), testmodel.Embedding(t))
+	runScripts(t, "testdata/scripts/real", "CHAT="+testmodel.Chat(t), "EMBEDDING="+testmodel.Embedding(t))
 }
 
-func runScripts(t *testing.T, dir, chat, embedding string) {
-	thinking := testmodel.Tiny(t, map[string]any{"tokenizer.chat_template": testmodel.ChatML + "{# </think> #}<think>"})
+func TestCommandsOnOllama(t *testing.T) {
+	url, folder := testserver.Ollama(t, 1)
+	runScripts(t, "testdata/scripts/ollama", "OLLAMA_HOST="+url, "OLLAMA_MODELS="+folder)
+}
+
+func TestCommandsOnLlamaServer(t *testing.T) {
+	const key = "key-for-the-test"
+	chat := testserver.LlamaServer(t, testmodel.Chat(t), "--api-key", key, "--ctx-size", "2048", "--parallel", "2")
+	embedding := testserver.LlamaServer(t, testmodel.Embedding(t), "--embeddings")
+	runScripts(t, "testdata/scripts/llama-server", "OPENAI_BASE_URL="+chat+"/v1", "KEY="+key, "EMBED_URL="+embedding)
+}
+
+func runScripts(t *testing.T, dir string, vars ...string) {
 	testscript.Run(t, testscript.Params{
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CURE_HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("HF_ENDPOINT", "none") // no script may download
-			env.Setenv("CHAT", chat)
-			env.Setenv("EMBEDDING", embedding)
-			env.Setenv("THINKING", thinking)
-			if dir == "testdata/scripts" {
-				env.Setenv("GOMAXPROCS", "1") // scripts run side by side
+			env.Setenv("OLLAMA_MODELS", filepath.Join(env.WorkDir, "ollama"))
+			for _, v := range vars {
+				name, value, _ := strings.Cut(v, "=")
+				env.Setenv(name, value)
 			}
 			return nil
 		},

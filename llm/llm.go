@@ -39,8 +39,8 @@ const (
 	Assistant Role = "assistant"
 )
 
-// A Message is one turn. Its content is always plain text, even where it
-// spells one of the model's control tokens.
+// A Message is one turn. In this process its content is plain text even where
+// it spells one of the model's control tokens; a server may read those as tokens.
 type Message struct {
 	Role    Role   `json:"role"`
 	Content string `json:"content"`
@@ -99,14 +99,15 @@ type Reply struct {
 	Stop     Stop   `json:"stop"`
 
 	// PromptTokens counts the whole conversation, CachedTokens the part of
-	// it that did not have to be computed again.
+	// it that did not have to be computed again, if the backend says.
 	PromptTokens int `json:"prompt_tokens"`
 	CachedTokens int `json:"cached_tokens"`
 	// GeneratedTokens includes thinking and the token that ends the turn.
 	GeneratedTokens int `json:"generated_tokens"`
 
 	// MeanLogProb and MeanEntropy are averages over the generated tokens, in
-	// nats, of the model's distribution before temperature and top-p.
-	MeanLogProb float64 `json:"mean_logprob"`
-	MeanEntropy float64 `json:"mean_entropy"`
+	// nats, of the model's distribution before temperature and top-p. They
+	// are 0 from a server.
+	MeanLogProb float64 `json:"mean_logprob,omitzero"`
+	MeanEntropy float64 `json:"mean_entropy,omitzero"`
 }

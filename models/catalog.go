@@ -17,19 +17,21 @@ type Entry struct {
 	Quantization string `json:"quantization"`
 	// Embedding is true for an embedding model, false for a chat model.
 	Embedding bool `json:"embedding"`
+
+	ollama string // Ollama's tag for it, up to the quantization
 }
 
 var catalog = []Entry{
-	{DefaultChat, "Qwen/Qwen2.5-7B-Instruct-GGUF", "q8_0", false},
-	{"llama3.1-8b", "bartowski/Meta-Llama-3.1-8B-Instruct-GGUF", "q8_0", false},
-	{"qwen3-8b", "Qwen/Qwen3-8B-GGUF", "q8_0", false},
-	{"deepseek-r1-8b", "unsloth/DeepSeek-R1-0528-Qwen3-8B-GGUF", "q8_0", false},
-	{"smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", "q8_0", false},
-	{"smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct", "q8_0", false},
-	{"smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", "q8_0", false},
-	{DefaultEmbedding, "Qwen/Qwen3-Embedding-0.6B-GGUF", "q8_0", true},
-	{"qwen3-embedding-8b", "Qwen/Qwen3-Embedding-8B-GGUF", "q8_0", true},
-	{"minilm", "sentence-transformers/all-MiniLM-L6-v2", "f16", true},
+	{DefaultChat, "Qwen/Qwen2.5-7B-Instruct-GGUF", "q8_0", false, "qwen2.5:7b-instruct"},
+	{"llama3.1-8b", "bartowski/Meta-Llama-3.1-8B-Instruct-GGUF", "q8_0", false, "llama3.1:8b-instruct"},
+	{"qwen3-8b", "Qwen/Qwen3-8B-GGUF", "q8_0", false, "qwen3:8b"},
+	{"deepseek-r1-8b", "unsloth/DeepSeek-R1-0528-Qwen3-8B-GGUF", "q8_0", false, "deepseek-r1:8b-0528-qwen3"},
+	{"smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", "q8_0", false, "smollm2:1.7b-instruct"},
+	{"smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct", "q8_0", false, "smollm2:360m-instruct"},
+	{"smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", "q8_0", false, "smollm2:135m-instruct"},
+	{DefaultEmbedding, "Qwen/Qwen3-Embedding-0.6B-GGUF", "q8_0", true, "qwen3-embedding:0.6b"},
+	{"qwen3-embedding-8b", "Qwen/Qwen3-Embedding-8B-GGUF", "q8_0", true, "qwen3-embedding:8b"},
+	{"minilm", "sentence-transformers/all-MiniLM-L6-v2", "f16", true, "all-minilm:22m-l6-v2"},
 }
 
 // Catalog lists the models that have short names.

@@ -35,10 +35,7 @@ var (
 // parse reads a name without touching the network. The catalog comes first,
 // then the disk, then Hugging Face.
 func (s *Store) parse(name string) (source, error) {
-	base, quantization := name, ""
-	if m := quantSuffix.FindStringSubmatch(name); m != nil {
-		base, quantization = m[1], strings.Replace(strings.ToLower(m[2]), "fp", "f", 1)
-	}
+	base, quantization := splitQuantization(name)
 	for _, e := range catalog {
 		if strings.EqualFold(e.Name, base) || strings.EqualFold(e.Repository, base) && !exists(base) {
 			quantization = cmp.Or(quantization, e.Quantization)
@@ -64,7 +61,14 @@ func (s *Store) parse(name string) (source, error) {
 	if strings.ContainsAny(name, `/\`) || strings.HasSuffix(name, ".gguf") {
 		return source{}, nameErrorf("%s: no such file; check the path, or see `cure models` for the models that have names", name)
 	}
-	return source{}, nameErrorf("unknown model %q: give a name from `cure models`, the path of a .gguf file, or OWNER/REPOSITORY on Hugging Face", name)
+	return source{}, nameErrorf("unknown model %q: give a name from `cure models`, the path of a .gguf file, ollama:NAME, or OWNER/REPOSITORY on Hugging Face", name)
+}
+
+func splitQuantization(name string) (base, quantization string) {
+	if m := quantSuffix.FindStringSubmatch(name); m != nil {
+		return m[1], strings.Replace(strings.ToLower(m[2]), "fp", "f", 1)
+	}
+	return name, ""
 }
 
 func exists(path string) bool {

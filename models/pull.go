@@ -22,6 +22,9 @@ const stagingSuffix = ".partial"
 // Pull returns a model, after downloading or converting it if it is missing
 // or damaged. A model appears in the store whole or not at all.
 func (s *Store) Pull(ctx context.Context, name string) (Model, error) {
+	if strings.HasPrefix(name, OllamaPrefix) {
+		return s.openOllama(name)
+	}
 	src, err := s.parse(name)
 	if err != nil {
 		return Model{}, err

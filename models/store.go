@@ -3,6 +3,7 @@
 // A name is one from the Catalog, a Hugging Face repository (OWNER/REPO), a
 // file in one (OWNER/REPO/FILE.gguf, or its URL), or the path of a GGUF file
 // or of a safetensors folder. A suffix such as ":q4_0" picks the quantization.
+// "ollama:NAME" is a model that Ollama has downloaded.
 // Only Store.Pull uses the network.
 package models
 
@@ -53,13 +54,16 @@ type Store struct {
 	// Endpoint is the URL of Hugging Face or a mirror, and Token an access
 	// token for it, if one is needed.
 	Endpoint, Token string
+	// Ollama lists the folders in which Ollama may keep its models.
+	Ollama []string
 	// Progress, if set, is called at the start of each slow task, and the
 	// function it returns at the end. The task has done() of total bytes
 	// behind it; total is 0 if that is not known.
 	Progress func(task string, total int64, done func() int64) (end func())
 }
 
-// FromEnvironment returns the store that CURE_HOME, HF_ENDPOINT and HF_TOKEN describe.
+// FromEnvironment returns the store that CURE_HOME, HF_ENDPOINT, HF_TOKEN and
+// OLLAMA_MODELS describe.
 func FromEnvironment() (*Store, error) {
 	home := os.Getenv("CURE_HOME")
 	if home == "" {
@@ -77,12 +81,16 @@ func FromEnvironment() (*Store, error) {
 		Home:     home,
 		Endpoint: cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"),
 		Token:    strings.TrimSpace(os.Getenv("HF_TOKEN")),
+		Ollama:   ollamaFolders(),
 	}, nil
 }
 
 // Find returns a model that is on disk. For one that is not, the error gives
 // the command that fetches it.
 func (s *Store) Find(ctx context.Context, name string) (Model, error) {
+	if strings.HasPrefix(name, OllamaPrefix) {
+		return s.openOllama(name)
+	}
 	src, err := s.parse(name)
 	if err != nil {
 		return Model{}, err

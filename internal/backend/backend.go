@@ -1,16 +1,22 @@
-// Package backend gives a run its two models, one after the other, so that
-// they need not fit in memory together.
+// Package backend gives a run its two models, each in this process or on a
+// server. They are used one after the other, so they need not fit in memory together.
 package backend
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"time"
 
+	"cure/internal/badinput"
 	"cure/internal/journal"
 	"cure/llm"
+	"cure/llm/llama"
+	"cure/models"
 	"cure/retrieval"
 )
 
-// A Backend is a place where a chat model and an embedding model can run.
+// A Backend is where a chat model and an embedding model run.
 type Backend interface {
 	Describe() Description
 	// Search runs a search with the embedding model, and its instruction if it takes one.
@@ -21,10 +27,13 @@ type Backend interface {
 
 // A Description is known before any model is loaded.
 type Description struct {
-	Name            string
+	// Name is the chat model's kind of backend, and EmbedName the embedding model's.
+	Name, EmbedName string
 	Chat, Embedding journal.Model
 	// Thinks says that the chat model reasons in a thinking block.
 	Thinks bool
+	// Deviations say where the chat model is not run as in the paper.
+	Deviations []string
 }
 
 // A Generator is a started chat model.
@@ -35,4 +44,146 @@ type Generator interface {
 	// Tokens counts the prompt tokens evaluated and the tokens generated so far.
 	Tokens() (prefilled, generated int64)
 	Close()
+}
+
+// The kinds of backend.
+const (
+	Llama  = "llama"
+	Ollama = "ollama"
+	OpenAI = "openai"
+)
+
+// A Place says which model runs where.
+type Place struct {
+	// Backend is one of the kinds above. An empty URL is the environment's.
+	Backend, URL string
+	// An empty Model is the default one, or else an OpenAI-style server's only one.
+	Model string
+}
+
+// A Config is what Open needs. Zero chooses each default.
+type Config struct {
+	Chat, Embedding Place
+	Store           *models.Store
+	// Options apply as far as each backend has them. Warn must be set.
+	llama.Options
+	// Timeout and Attempts are those of an llm.Endpoint.
+	Timeout  time.Duration
+	Attempts int
+}
+
+// A chatModel has been found, and is of the right kind.
+type chatModel struct {
+	journal.Model
+	thinks     bool
+	deviations []string
+	start      func(ctx context.Context, tokens int) (Generator, error)
+}
+
+// An embeddingModel has been found, and is of the right kind as far as can be told.
+type embeddingModel struct {
+	journal.Model
+	takesInstruction bool
+	start            func(context.Context) (embedder, error)
+}
+
+type embedder interface {
+	llm.Embedder
+	Shortened() int
+	Close()
+}
+
+// A host is this process or a server.
+type host interface {
+	chat(ctx context.Context, name string) (chatModel, error)
+	// embedding is told the chat model's name if that has the same host.
+	embedding(ctx context.Context, name, beside string) (embeddingModel, error)
+}
+
+func (c Config) connect(ctx context.Context, p Place) (host, error) {
+	switch p.Backend {
+	case Ollama:
+		return c.connectOllama(ctx, p.URL)
+	case OpenAI:
+		return c.connectOpenAI(ctx, p.URL)
+	}
+	return local{c.Store, c.Options}, nil
+}
+
+// Open finds both models, and checks that they are of the right kinds.
+func Open(ctx context.Context, c Config) (Backend, error) {
+	b, err := open(ctx, c)
+	return b, blame(err)
+}
+
+// blame marks an error as bad input, unless it is a server's failure.
+func blame(err error) error {
+	if errors.Is(err, llm.ErrUnavailable) {
+		return err
+	}
+	return badinput.Mark(err)
+}
+
+func open(ctx context.Context, c Config) (Backend, error) {
+	chatHost, err := c.connect(ctx, c.Chat)
+	if err != nil {
+		return nil, err
+	}
+	b := &pair{config: c}
+	var chatErr error
+	b.chat, chatErr = chatHost.chat(ctx, c.Chat.Model)
+
+	embeddingHost, beside := chatHost, b.chat.Name
+	if c.Embedding.Backend != c.Chat.Backend || c.Embedding.URL != c.Chat.URL {
+		beside = ""
+		embeddingHost, err = c.connect(ctx, c.Embedding)
+	}
+	if err == nil && (chatErr == nil || c.Embedding.Backend != OpenAI) {
+		b.embedding, err = embeddingHost.embedding(ctx, c.Embedding.Model, beside)
+	}
+	if err := errors.Join(chatErr, err); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+type pair struct {
+	config    Config
+	chat      chatModel
+	embedding embeddingModel
+}
+
+func (b *pair) Describe() Description {
+	return Description{
+		Name: b.config.Chat.Backend, EmbedName: b.config.Embedding.Backend,
+		Chat: b.chat.Model, Embedding: b.embedding.Model, Thinks: b.chat.thinks, Deviations: b.chat.deviations,
+	}
+}
+
+func (b *pair) Search(ctx context.Context, search retrieval.Search) ([][]retrieval.Neighbor, error) {
+	e, err := b.embedding.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	if b.embedding.takesInstruction {
+		search.Instruction = retrieval.Instruction
+	}
+	neighbors, err := search.Run(ctx, e)
+	if err != nil {
+		return nil, fmt.Errorf("finding neighbors with %s: %w", b.embedding.Name, err)
+	}
+	if n := e.Shortened(); n > 0 {
+		limit := "part of a long text"
+		if known, ok := e.(interface{ Limit() int }); ok {
+			limit = fmt.Sprintf("%d tokens", known.Limit())
+		}
+		b.config.Warn(fmt.Sprintf("%s reads only %s, so neighbors were chosen by the beginning of %d longer texts; the chat model gets every question whole",
+			b.embedding.Name, limit, n))
+	}
+	return neighbors, nil
+}
+
+func (b *pair) Start(ctx context.Context, tokens int) (Generator, error) {
+	return b.chat.start(ctx, tokens)
 }

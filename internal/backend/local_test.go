@@ -8,26 +8,19 @@ import (
 	"cure/internal/backend"
 	"cure/internal/testmodel"
 	"cure/llm"
-	"cure/llm/llama"
-	"cure/models"
 	"cure/retrieval"
 )
 
-func local(t *testing.T, chat, embedding string, warnings *strings.Builder) backend.Backend {
+func local(t *testing.T, chat, embedding string, w *warnings) backend.Backend {
 	t.Helper()
-	b, err := backend.Local(t.Context(), &models.Store{Home: t.TempDir()}, chat, embedding,
-		llama.Options{Warn: func(w string) { warnings.WriteString(w) }})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return b
+	return open(t, backend.Config{Chat: backend.Place{Backend: backend.Llama, Model: chat}, Embedding: backend.Place{Backend: backend.Llama, Model: embedding}}, w)
 }
 
 func TestOnlyQwen3EmbedsQueriesApart(t *testing.T) {
 	for architecture, want := range map[string]int{"llama": 2, "qwen3": 3} {
 		embedding := testmodel.Tiny(t, map[string]any{"general.architecture": architecture, architecture + ".pooling_type": uint32(3)})
 		embedded := 0
-		found, err := local(t, testmodel.Tiny(t, nil), embedding, &strings.Builder{}).Search(t.Context(), retrieval.Search{
+		found, err := local(t, testmodel.Tiny(t, nil), embedding, &warnings{}).Search(t.Context(), retrieval.Search{
 			Pool: []string{"one", "two"}, Queries: []string{"one"}, K: 1, Progress: func(_, total int) { embedded = total },
 		})
 		if err != nil || embedded != want || found[0][0].Index != 1 {
@@ -39,7 +32,7 @@ func TestOnlyQwen3EmbedsQueriesApart(t *testing.T) {
 func TestAnEstimatedContextShrinksToFitMemory(t *testing.T) {
 	// This model's cache would take terabytes, and its weights do not match its header.
 	chat := testmodel.Tiny(t, map[string]any{"llama.context_length": uint32(1 << 24), "llama.attention.key_length": uint32(1 << 16)})
-	var warnings strings.Builder
+	var warnings warnings
 	_, err := local(t, chat, testmodel.TinyEmbedding(t), &warnings).Start(t.Context(), 1<<24)
 	if !strings.Contains(warnings.String(), "memory has room for") || err == nil || !strings.Contains(err.Error(), "cannot be loaded") {
 		t.Errorf("got %v after the warnings %q", err, &warnings)
@@ -49,7 +42,7 @@ func TestAnEstimatedContextShrinksToFitMemory(t *testing.T) {
 func TestASplitModelAnswersAsTheWholeOne(t *testing.T) {
 	var replies []llm.Reply
 	for _, chat := range []string{testmodel.Tiny(t, nil), testmodel.TinySplit(t)} {
-		g, err := local(t, chat, testmodel.TinyEmbedding(t), &strings.Builder{}).Start(t.Context(), 64)
+		g, err := local(t, chat, testmodel.TinyEmbedding(t), &warnings{}).Start(t.Context(), 64)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -27,12 +27,13 @@ import (
 type Commands struct {
 	JSON    bool `help:"Write JSON to standard output."`
 	Verbose bool `help:"Show llama.cpp's log on standard error."`
+	serverFlags
 
 	Run    runCommand    `cmd:"" help:"Answer every question in a file, and score those that have a gold answer."`
 	Ask    askCommand    `cmd:"" help:"Answer one question, and show how."`
 	Data   dataCommand   `cmd:"" help:"Show how a file of questions is read, without a model."`
 	Grade  gradeCommand  `cmd:"" help:"Find and check the answers in saved responses, without a model."`
-	Pull   pullCommand   `cmd:"" help:"Download models and benchmarks. No other command uses the network."`
+	Pull   pullCommand   `cmd:"" help:"Download models and benchmarks. No other command downloads anything."`
 	Models modelsCommand `cmd:"" help:"List the models on this machine, and the models and benchmarks that have short names."`
 	Doctor doctorCommand `cmd:"" help:"Describe this build and this machine."`
 }
@@ -58,7 +59,7 @@ func (c *Commands) Execute(ctx context.Context, parsed *kong.Context) error {
 		slog.SetDefault(slog.New(slog.DiscardHandler)) // the converter's log
 	}
 	terminal := term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && !c.Verbose
-	e := &env{stdout: os.Stdout, json: c.JSON, display: progress.New(os.Stderr, terminal)}
+	e := &env{stdout: os.Stdout, json: c.JSON, server: c.serverFlags, display: progress.New(os.Stderr, terminal)}
 	var err error
 	if e.store, err = models.FromEnvironment(); err != nil {
 		return badinput.Mark(err)
@@ -72,6 +73,7 @@ func (c *Commands) Execute(ctx context.Context, parsed *kong.Context) error {
 type env struct {
 	stdout  io.Writer
 	json    bool
+	server  serverFlags
 	display *progress.Display
 	store   *models.Store
 }

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"runtime"
 	"runtime/debug"
 	"strings"
 
 	"github.com/ollama/ollama/format"
 
+	"cure/internal/backend"
 	"cure/llm/llama"
 	"cure/models"
 )
@@ -20,8 +23,9 @@ type checkup struct {
 	Platform string `json:"platform"`
 	LlamaCPP string `json:"llama_cpp"`
 	llama.System
-	Home   string        `json:"home"`
-	Models []fittedModel `json:"models"`
+	Home   string             `json:"home"`
+	Models []fittedModel      `json:"models"`
+	Served *backend.Inventory `json:"served,omitempty"`
 }
 
 type fittedModel struct {
@@ -30,7 +34,7 @@ type fittedModel struct {
 	Fits bool `json:"fits"`
 }
 
-func (doctorCommand) Run(e *env) error {
+func (doctorCommand) Run(ctx context.Context, e *env) error {
 	c := checkup{Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, System: llama.Describe(), Home: e.store.Home, Models: []fittedModel{}}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		c.Version = build.Main.Version
@@ -43,7 +47,9 @@ func (doctorCommand) Run(e *env) error {
 	for _, m := range e.listModels() {
 		c.Models = append(c.Models, fittedModel{m, m.Size < c.Memory()})
 	}
-	return e.print(c, c.describe)
+	var err error
+	c.Served, err = e.inspect(ctx)
+	return cmp.Or(e.print(c, c.describe), err)
 }
 
 func (c checkup) describe(p *page) {
@@ -63,7 +69,12 @@ func (c checkup) describe(p *page) {
 		p.line("GPU:\tnone in use")
 	}
 	p.line("CURE_HOME:\t%s", c.Home)
-	if len(c.Models) == 0 {
+	if c.Served != nil {
+		p.line("Server:\t%s", c.Served.Server)
+		for _, m := range c.Served.Models {
+			p.line("Served:\t%s", strings.TrimSuffix(m.Name+", "+describeServed(m), ", "))
+		}
+	} else if len(c.Models) == 0 {
 		p.line("Models:\tnone; fetch the defaults with: cure pull %s %s", models.DefaultChat, models.DefaultEmbedding)
 	}
 	for _, m := range c.Models {

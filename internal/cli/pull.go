@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
+	"cure/internal/backend"
 	"cure/internal/badinput"
 	"cure/internal/benchmark"
 	"cure/internal/hub"
@@ -48,6 +50,29 @@ func (e *env) pull(ctx context.Context, name string) (pulled any, path string, e
 		path, err = entry.Pull(ctx, hub.Client{Endpoint: e.store.Endpoint, Token: e.store.Token, Progress: e.showBytes}, e.store.Home)
 		return storedBenchmark{entry, path}, path, err
 	}
+	c, err := e.config()
+	if err != nil {
+		return nil, "", err
+	}
+	if c.Chat.Backend != backend.Llama {
+		m, err := e.pullOnServer(ctx, c, name)
+		return m, m.Name, err
+	}
 	m, err := e.store.Pull(ctx, name)
 	return m, m.Path, err
+}
+
+// pullOnServer shows progress once the server begins a download.
+func (e *env) pullOnServer(ctx context.Context, c backend.Config, name string) (backend.Served, error) {
+	var done atomic.Int64
+	var end func()
+	m, err := backend.Pull(ctx, c, name, func(now, total int64) {
+		if done.Store(now); end == nil && total > 0 {
+			end = e.showBytes("Downloading "+name+" on the server", total, func() int64 { return min(done.Load(), total) })
+		}
+	})
+	if end != nil {
+		end()
+	}
+	return m, err
 }

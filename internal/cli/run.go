@@ -89,7 +89,11 @@ func describeSummary(p *page, s run.Summary, output string) {
 	}
 	p.line("Replies:\t%d new in %s, %d reused from the journal", s.Generations,
 		progress.Duration(time.Duration(s.Seconds*float64(time.Second))), s.Reused)
-	p.line("Tokens:\t%d generated; %d in prompts, of which %d were cached", s.GeneratedTokens, s.PromptTokens, s.CachedTokens)
+	cached := ""
+	if s.CachedTokens > 0 { // not every server says
+		cached = fmt.Sprintf(", of which %d were cached", s.CachedTokens)
+	}
+	p.line("Tokens:\t%d generated; %d in prompts%s", s.GeneratedTokens, s.PromptTokens, cached)
 	p.line("Answers:\t%s", filepath.Join(s.Dir, run.AnswersFile))
 	p.line("With your columns:\t%s", cmp.Or(output, filepath.Join(s.Dir, run.SheetFile)))
 	p.line("Conversations:\t%s", filepath.Join(s.Dir, journal.FileName))

@@ -47,6 +47,8 @@ type File struct {
 	Template string
 	// PreTokenizer names the rule that splits text before byte-pair encoding.
 	PreTokenizer string
+	// PreTokenizerInferred says that the file itself does not name that rule.
+	PreTokenizerInferred bool
 
 	// Pooling is PoolNone unless this is an embedding model or a reranker.
 	Pooling Pooling
@@ -129,6 +131,11 @@ func (f *File) describe(kv ggml.KV) {
 	// The first Qwen3-Embedding files did not state their pooling.
 	if f.Pooling == PoolNone && f.Architecture == "qwen3" && strings.Contains(strings.ToLower(kv.String("general.name")), "embedding") {
 		f.Pooling = PoolLast
+	}
+	// Some of Ollama's files of Llama 3 leave out their pre-tokenizer.
+	const llama3Vocabulary = 128256
+	if f.PreTokenizer == "" && f.Architecture == "llama" && kv.String("tokenizer.ggml.model") == "gpt2" && kv.Uint("vocab_size") == llama3Vocabulary {
+		f.PreTokenizer, f.PreTokenizerInferred = "llama-bpe", true
 	}
 	width := float64(kv.EmbeddingHeadCountK()) + float64(kv.EmbeddingHeadCountV())
 	f.CacheBytes = int64(min(2*width*float64(kv.HeadCountKVMax())*float64(kv.BlockCount()), 1<<32))

@@ -1,5 +1,5 @@
-// Package hub lists and downloads the files of a Hugging Face repository. It
-// holds all of the program's use of the network.
+// Package hub lists and downloads the files of a Hugging Face repository. All
+// of the program's downloads are here.
 package hub
 
 import (

@@ -159,6 +159,7 @@ func (j *Journal) check(old Settings) error {
 			differences = append(differences, fmt.Sprintf("%s %v (now %v)", flag, old, now))
 		}
 	}
+	compare("--backend", old.Backend, now.Backend)
 	compare("--seed", old.Seed, now.Seed)
 	compare("--temperature", old.Sampling.Temperature, now.Sampling.Temperature)
 	compare("--top-p", old.Sampling.TopP, now.Sampling.TopP)

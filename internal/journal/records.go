@@ -26,13 +26,16 @@ type Settings struct {
 	Invocation int       `json:"invocation"`
 	Started    time.Time `json:"started"`
 
-	// These three must be the same throughout a journal.
+	// These four must be the same throughout a journal.
+	Backend  string       `json:"backend"`
 	Model    Model        `json:"model"`
 	Seed     int64        `json:"seed"`
 	Sampling llm.Sampling `json:"sampling"`
 
-	Backend    string `json:"backend"`
-	EmbedModel Model  `json:"embed_model"`
+	// Deviations say where the backend cannot run the model as the paper did.
+	Deviations   []string `json:"deviations,omitempty"`
+	EmbedBackend string   `json:"embed_backend"`
+	EmbedModel   Model    `json:"embed_model"`
 	// Dataset is the data's name, and Data the digest of its questions.
 	Dataset   string `json:"dataset"`
 	Data      string `json:"data"`
@@ -44,10 +47,12 @@ type Settings struct {
 	System    string `json:"system"`
 }
 
-// A Model is identified by its digest. Its name is for people.
+// A Model is identified by its digest. The rest is for people.
 type Model struct {
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
+	// Server says which program runs it where, unless that is this process.
+	Server string `json:"server,omitempty"`
 }
 
 // A Question is a row of the data.

@@ -25,6 +25,9 @@ func (j Job) Ask(ctx context.Context, q pipeline.Question) (_ pipeline.Result, s
 	solver := j.Solver
 	solver.Generator = m.count(model)
 	result, err := solver.CURE(ctx, q, tasks[0].neighbors)
+	var same sameness
+	same.observe(j, result)
+	same.judge(j)
 	for i := range tasks[0].similarities {
 		similarities = append(similarities, tasks[0].similarities[j.Neighbors-1-i])
 	}

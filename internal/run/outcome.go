@@ -68,6 +68,8 @@ type Summary struct {
 	Seconds  float64  `json:"seconds"`
 	Results  []Score  `json:"results"`
 	Accuracy *float64 `json:"accuracy"`
+	// Deviations say where the backend could not run the model as the paper did.
+	Deviations []string `json:"deviations,omitempty"`
 }
 
 // A Score counts one method's answers on one set.
@@ -158,7 +160,7 @@ func (j Job) summarize(questions int, answers []Answer, usage journal.Usage) Sum
 	if s.Graded > 0 {
 		s.Accuracy = new(float64(s.Correct) / float64(s.Graded))
 	}
-	return Summary{Questions: questions, Usage: usage, Results: []Score{s}, Accuracy: s.Accuracy}
+	return Summary{Questions: questions, Usage: usage, Results: []Score{s}, Accuracy: s.Accuracy, Deviations: j.Backend.Describe().Deviations}
 }
 
 func (j Job) write(o *Outcome, results []dataset.Result) error {

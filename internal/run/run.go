@@ -32,6 +32,9 @@ type folder struct {
 	Job
 	journal  *journal.Journal
 	failures atomic.Int64
+	sameness sameness
+	// outage is the failure after which no further question is begun.
+	outage atomic.Pointer[error]
 }
 
 // Run answers the first limit questions, or all if limit is 0, in the folder
@@ -63,6 +66,7 @@ func (j Job) Run(ctx context.Context, dir string, limit int) (_ *Outcome, err er
 	f.Solver.Observe = w.observe
 	answers, err := f.answerAll(ctx, model, tasks)
 	w.judge()
+	f.sameness.judge(j)
 
 	outcome := &Outcome{Answers: answers, Summary: j.summarize(len(rows), answers, f.journal.Usage())}
 	outcome.Summary.Dir, outcome.Summary.Seconds = dir, time.Since(started).Round(time.Millisecond).Seconds()
@@ -75,8 +79,8 @@ func (j Job) Run(ctx context.Context, dir string, limit int) (_ *Outcome, err er
 func (j Job) settings() journal.Settings {
 	b := j.Backend.Describe()
 	return journal.Settings{
-		Model: b.Chat, Seed: j.Solver.Seed, Sampling: j.Solver.Sampling,
-		Backend: b.Name, EmbedModel: b.Embedding, Dataset: j.Data.Name, Data: j.Data.Digest(),
+		Backend: b.Name, Model: b.Chat, Seed: j.Solver.Seed, Sampling: j.Solver.Sampling, Deviations: b.Deviations,
+		EmbedBackend: b.EmbedName, EmbedModel: b.Embedding, Dataset: j.Data.Name, Data: j.Data.Digest(),
 		Method: method, Samples: j.Solver.Samples, Neighbors: j.Neighbors,
 		EarlyStop: string(j.Solver.EarlyStop), Match: string(j.Solver.Match), System: j.Solver.System,
 	}
@@ -150,11 +154,16 @@ func (f *folder) answerAll(ctx context.Context, model backend.Generator, tasks [
 			break
 		}
 		group.Go(func() (err error) {
-			answers[i], err = f.answer(groupCtx, m.count(f.journal.Wrap(model)), tasks[i])
+			if f.outage.Load() == nil {
+				answers[i], err = f.answer(groupCtx, m.count(f.journal.Wrap(model)), tasks[i])
+			}
 			return err
 		})
 	}
 	err := cmp.Or(group.Wait(), ctx.Err())
+	if outage := f.outage.Load(); outage != nil && err == nil {
+		err = fmt.Errorf("%w\nFinished replies are kept: the same command carries on", *outage)
+	}
 	return slices.DeleteFunc(answers, func(a Answer) bool { return a.Status == "" }), err
 }
 
@@ -180,7 +189,10 @@ func (f *folder) answer(ctx context.Context, model *counter, t *task) (Answer, e
 		return Answer{}, cmp.Or(ctx.Err(), err)
 	}
 	model.finish()
-	if err != nil {
+	f.sameness.observe(f.Job, result)
+	if errors.Is(err, llm.ErrUnavailable) {
+		f.outage.CompareAndSwap(nil, new(fmt.Errorf("stopped at question %s: %w", t.row.ID, err)))
+	} else if err != nil {
 		if n := f.failures.Add(1); n <= maxFailuresShown {
 			f.Display.Warn(fmt.Sprintf("question %s failed: %v", t.row.ID, err))
 		} else if n == maxFailuresShown+1 {

@@ -80,7 +80,7 @@ func TestARunWarnsEarlyWhenRepliesHaveNoAnswer(t *testing.T) {
 		if _, err := j.Run(t.Context(), t.TempDir(), 0); err != nil {
 			t.Fatal(err)
 		}
-		warned := strings.Count(log.String(), "warning:") == 1 && strings.Contains(log.String(), "16 of the first 16 replies have no answer")
+		warned := strings.Count(log.String(), "have no answer") == 1 && strings.Contains(log.String(), "16 of the first 16 replies have no answer")
 		if !strings.Contains(log.String(), want) || warned != (want != "") {
 			t.Errorf("%q: got %q", stem, log.String())
 		}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
 	"cure/internal/gguf"
 	"cure/llm/internal/engine"
+	"cure/llm/internal/vector"
 )
 
 const (
@@ -79,9 +79,6 @@ func (e *Embedder) Shortened() int {
 	return e.shortened
 }
 
-// TakesInstruction reports whether the model expects an instruction before a query.
-func (e *Embedder) TakesInstruction() bool { return e.file.Architecture == "qwen3" }
-
 // Embed implements llm.Embedder.
 func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	e.mu.Lock()
@@ -147,27 +144,11 @@ func (e *Embedder) embedTogether(texts [][]int32) ([][]float32, error) {
 		if err != nil {
 			return nil, err
 		}
-		if vectors[i] = unit(raw); vectors[i] == nil {
+		if vectors[i] = vector.Unit(raw); vectors[i] == nil {
 			return nil, fmt.Errorf("%s gives embeddings that are not numbers: its weights are damaged, so pull or copy it again", e.file.Path())
 		}
 	}
 	return vectors, nil
-}
-
-// unit returns a copy of v with length 1, or nil if there is none.
-func unit(v []float32) []float32 {
-	var sum float64
-	for _, x := range v {
-		sum += float64(x) * float64(x)
-	}
-	if !(sum > 0) || math.IsInf(sum, 0) {
-		return nil
-	}
-	scaled, length := make([]float32, len(v)), math.Sqrt(sum)
-	for i, x := range v {
-		scaled[i] = float32(float64(x) / length)
-	}
-	return scaled
 }
 
 // Close frees the model.

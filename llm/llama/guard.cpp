@@ -88,8 +88,15 @@ bool guard_tuned(void) {
 #endif
 }
 
-llama_model *guard_load(const char *path, guard_flag *stop, guard_report *report) {
+llama_model *guard_load(const char *path, const char *pretokenizer, guard_flag *stop, guard_report *report) {
     llama_model_params params = llama_model_default_params();
+    llama_model_kv_override overrides[2] = {}; // ended by an empty key
+    if (pretokenizer != nullptr) {
+        overrides[0].tag = LLAMA_KV_OVERRIDE_TYPE_STR;
+        std::snprintf(overrides[0].key, sizeof overrides[0].key, "tokenizer.ggml.pre");
+        std::snprintf(overrides[0].val_str, sizeof overrides[0].val_str, "%s", pretokenizer);
+        params.kv_overrides = overrides;
+    }
     params.progress_callback = [](float, void *flag) { return !is_raised(flag); };
     params.progress_callback_user_data = stop;
     return guarded<llama_model *>(report, nullptr, [&] { return llama_model_load_from_file(path, params); });

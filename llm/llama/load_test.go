@@ -55,6 +55,15 @@ func TestUnknownPreTokenizerIsWarnedOf(t *testing.T) {
 	}
 }
 
+func TestLlama3GetsItsMissingPreTokenizer(t *testing.T) {
+	var warnings []string
+	generator(t, testmodel.Tiny(t, metadata{"tokenizer.ggml.pre": nil, "llama.vocab_size": uint32(128256)}),
+		llama.Options{Warn: func(w string) { warnings = append(warnings, w) }})
+	if strings.Contains(strings.Join(warnings, ""), "pre-tokenizer") {
+		t.Errorf("llama.cpp did not get one: %q", warnings)
+	}
+}
+
 // An abort in llama.cpp would end this test's process.
 func TestDamagedHeadersGiveErrors(t *testing.T) {
 	whole, err := os.ReadFile(testmodel.Tiny(t, nil))

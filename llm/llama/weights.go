@@ -31,12 +31,17 @@ func loadWeights(ctx context.Context, file *gguf.File, opts Options) (*weights, 
 	}
 	path := C.CString(file.Path())
 	defer C.free(unsafe.Pointer(path))
+	var pretokenizer *C.char
+	if file.PreTokenizerInferred {
+		pretokenizer = C.CString(file.PreTokenizer)
+		defer C.free(unsafe.Pointer(pretokenizer))
+	}
 	stop := C.guard_flag_new()
 	defer C.guard_flag_free(stop)
 
 	var report C.guard_report
 	release := raiseWhenDone(ctx, stop)
-	model := C.guard_load(path, stop, &report)
+	model := C.guard_load(path, pretokenizer, stop, &report)
 	release()
 	if model == nil {
 		if ctx.Err() != nil {

@@ -1,0 +1,147 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"cure/llm"
+)
+
+// A place is kept for a conversation's next turn for a share of the time that
+// its last one took, which bounds what is lost if none comes.
+const (
+	keepShare   = 20
+	longestKeep = 50 * time.Millisecond
+)
+
+// A Config describes a chat model on a server.
+type Config struct {
+	// Stream makes one attempt at a reply.
+	Stream func(context.Context, llm.Request, *Draft) error
+	// Parallel is the most requests in flight.
+	Parallel int
+	// Context, if known, is the most tokens in a conversation. A longer one has
+	// lost some of its turns on the server.
+	Context int
+	// Thinks says that the model reasons in a thinking block.
+	Thinks bool
+	// Slots, if set, is told how many replies the server turns out to generate
+	// at once, if that is fewer than Parallel. No more are then sent at once,
+	// since in the server's queue they would lose their order.
+	Slots func(n int)
+}
+
+// A Generator gets replies from a server.
+type Generator struct {
+	client *Client
+	cfg    Config
+	gate   gate
+	census census
+	// answered is when a reply was last completed.
+	answered moment
+
+	prefilled, generated atomic.Int64
+}
+
+// NewGenerator returns a generator that sends its requests through c.
+func NewGenerator(c *Client, cfg Config) *Generator {
+	return &Generator{client: c, cfg: cfg, gate: gate{limit: cfg.Parallel}}
+}
+
+// Generate implements llm.Generator.
+func (g *Generator) Generate(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	if err := req.Validate(); err != nil {
+		return llm.Reply{}, err
+	}
+	if len(req.Messages) == 0 {
+		return llm.Reply{}, errors.New("the conversation is empty")
+	}
+	if err := g.gate.enter(ctx, req.Messages); err != nil {
+		return llm.Reply{}, err
+	}
+	started := time.Now()
+	reply, err := g.generate(ctx, req)
+	if err != nil {
+		g.gate.leave(req.Messages, 0)
+		return llm.Reply{}, err
+	}
+	turns := append(slices.Clip(req.Messages), llm.Message{Role: llm.Assistant, Content: reply.Text})
+	g.gate.leave(turns, min(time.Since(started)/keepShare, longestKeep))
+	return reply, nil
+}
+
+func (g *Generator) generate(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	var d *Draft
+	started := time.Now()
+	err := g.client.Do(ctx, func(ctx context.Context, progress func()) (err error) {
+		d, err = g.attempt(ctx, req, progress)
+		return err
+	})
+	// The fault is this request's if others have fared better of late.
+	down := err != nil && !Overflows(err) && g.answered.since() > time.Since(started)/2 && !g.works(ctx, req)
+	switch {
+	case ctx.Err() != nil && err != nil:
+		return llm.Reply{}, ctx.Err()
+	case Overflows(err):
+		return llm.Reply{}, fmt.Errorf("%w: %w", llm.ErrTooLong, err)
+	case down:
+		return llm.Reply{}, fmt.Errorf("%w: %w", llm.ErrUnavailable, err)
+	case err != nil:
+		return llm.Reply{}, err
+	}
+	g.answered.set()
+	if d.GeneratedTokens == 0 && d.pieces > 0 {
+		g.client.WarnOnce(g.client.Address() + " does not count tokens: the counts are estimates, and a full context cannot be told from --max-tokens")
+	}
+	g.prefilled.Add(int64(d.PromptTokens - d.CachedTokens))
+	g.generated.Add(int64(max(d.GeneratedTokens-d.pieces, 0)))
+	return d.reply(req, g.cfg)
+}
+
+func (g *Generator) attempt(ctx context.Context, req llm.Request, progress func()) (*Draft, error) {
+	s := g.census.open()
+	d := &Draft{progress: func() {
+		progress()
+		g.census.hear(s)
+		g.generated.Add(1)
+	}}
+	err := g.cfg.Stream(ctx, req, d)
+	if err == nil {
+		err = d.complete()
+	}
+	if slots := g.census.close(s, err == nil); slots > 0 && slots < g.cfg.Parallel && g.cfg.Slots != nil {
+		g.gate.narrow(slots)
+		g.cfg.Slots(slots)
+	}
+	return d, err
+}
+
+// works asks for one token, to tell a request that fails from a server on
+// which all would. It keeps any system turn, which some templates refuse.
+func (g *Generator) works(ctx context.Context, failed llm.Request) bool {
+	req := llm.Request{Sampling: failed.Sampling}
+	if failed.Messages[0].Role == llm.System {
+		req.Messages = failed.Messages[:1:1]
+	}
+	req.Messages, req.MaxTokens = append(req.Messages, llm.Message{Role: llm.User, Content: "Hello"}), 1
+	return g.client.watch(ctx, func(ctx context.Context, progress func()) error {
+		_, err := g.attempt(ctx, req, progress)
+		return err
+	}) == nil
+}
+
+// Parallel returns the most requests in flight.
+func (g *Generator) Parallel() int { return g.cfg.Parallel }
+
+// Tokens counts the prompt tokens evaluated and the tokens generated so far,
+// unfinished replies included.
+func (g *Generator) Tokens() (prefilled, generated int64) {
+	return g.prefilled.Load(), g.generated.Load()
+}
+
+// Close ends the connections that are not in use.
+func (g *Generator) Close() { g.client.HTTP.CloseIdleConnections() }
