@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"cure/llm"
 )
@@ -106,8 +107,10 @@ func (g generator) leave(f *flight) {
 
 func (g generator) fly(ctx context.Context, f *flight, key Key, req llm.Request) {
 	defer f.cancel()
-	if f.reply, f.err = g.model.Generate(ctx, req); f.err == nil {
-		f.err = g.store(key, req, f.reply)
+	started := g.tick(1)
+	f.reply, f.err = g.model.Generate(ctx, req)
+	if took := g.tick(-1) - started; f.err == nil {
+		f.err = g.store(key, req, f.reply, took)
 	}
 	g.mu.Lock()
 	delete(g.flights, key)
@@ -115,9 +118,15 @@ func (g generator) fly(ctx context.Context, f *flight, key Key, req llm.Request)
 	close(f.done)
 }
 
+func (j *Journal) tick(by int) time.Duration {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.clock.change(by)
+}
+
 // store writes only the turns that follow the latest stored reply in the conversation.
-func (j *Journal) store(key Key, req llm.Request, reply llm.Reply) error {
-	g := &generation{Key: key, Turns: req.Messages, Seed: req.Seed, Reply: reply}
+func (j *Journal) store(key Key, req llm.Request, reply llm.Reply, took time.Duration) error {
+	g := &generation{Key: key, Turns: req.Messages, Seed: req.Seed, Reply: reply, Seconds: took.Round(time.Microsecond).Seconds()}
 	var turns thread
 	for i, m := range req.Messages {
 		turns = turns.then(m)

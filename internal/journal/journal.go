@@ -39,6 +39,7 @@ type Journal struct {
 	threads map[thread]Key // the generation that ends each conversation
 	flights map[Key]*flight
 	usage   Usage
+	clock   clock
 }
 
 // An entry finds a stored generation. Its text stays on the disk.

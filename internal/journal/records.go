@@ -89,6 +89,8 @@ type generation struct {
 	Turns  []llm.Message `json:"turns"`
 	Seed   int32         `json:"seed"`
 	Reply  llm.Reply     `json:"reply"`
+	// Seconds is its share of the time that the model was at work.
+	Seconds float64 `json:"seconds"`
 }
 
 // A Result is a finished question.
