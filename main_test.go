@@ -25,6 +25,8 @@ func TestCommands(t *testing.T) {
 	vars := []string{
 		"CHAT=" + testmodel.Tiny(t, nil), "EMBEDDING=" + testmodel.TinyEmbedding(t),
 		"THINKING=" + testmodel.Tiny(t, map[string]any{"tokenizer.chat_template": testmodel.ChatML + "{# </think> #}<think>"}),
+		"HYBRID=" + testmodel.Tiny(t, map[string]any{"tokenizer.chat_template": testmodel.ChatML + "<think>{% if enable_thinking is false %}</think>{% endif %}"}),
+		"SCORER=" + testmodel.Tiny(t, map[string]any{"tokenizer.chat_template": nil}),
 		"SERVER=" + fakeserver.Start(t, nil).URL, "GONE=" + gone.URL,
 		"BUSY=" + fakeserver.Start(t, fakeserver.Fail("503", fakeserver.Request.Chats)).URL,
 		"GOMAXPROCS=1", // scripts run side by side

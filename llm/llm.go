@@ -29,6 +29,10 @@ var ErrTooLong = errors.New("conversation too long")
 // requests too, such as for damaged weights.
 var ErrUnusable = errors.New("the model cannot be used")
 
+// ErrUnsupported is wrapped by the error for a field of a Request that the
+// backend or the model cannot honor. No field is ever ignored.
+var ErrUnsupported = errors.New("not supported")
+
 // A Role says who wrote a Message.
 type Role string
 
@@ -37,6 +41,9 @@ const (
 	System    Role = "system"
 	User      Role = "user"
 	Assistant Role = "assistant"
+	// Plain marks the one message of a text that is continued as it stands,
+	// without a chat template. Servers do not support it.
+	Plain Role = "plain"
 )
 
 // A Message is one turn. In this process its content is plain text even where
@@ -78,7 +85,24 @@ type Request struct {
 	Sampling
 	// Seed starts this reply's own random stream.
 	Seed int32
+
+	// NoThinking has a thinking model reply without a thinking block.
+	NoThinking bool
+	// Prefix is the beginning of the assistant's turn. The reply goes on from
+	// it, and does not repeat it.
+	Prefix string
+	// Until ends the reply where it first has that text after something other
+	// than white space. The reply includes it.
+	Until string
+	// LogProb asks for Reply.MeanLogProb, which a server gives only on request.
+	LogProb bool
+	// Weigh asks for Reply.Share.
+	Weigh Words
 }
+
+// Words are two ways in which a reply may begin, such as "yes" and "no". Each
+// counts in lower case and capitalized, with and without a space before it.
+type Words struct{ For, Against string }
 
 // A Stop says why a reply ended.
 type Stop string
@@ -87,6 +111,7 @@ type Stop string
 const (
 	StopEnd    Stop = "end"    // the model finished its turn
 	StopLength Stop = "length" // the reply was cut off at MaxTokens
+	StopUntil  Stop = "until"  // the reply reached the request's Until
 )
 
 // A Reply is one generated turn.
@@ -106,8 +131,11 @@ type Reply struct {
 	GeneratedTokens int `json:"generated_tokens"`
 
 	// MeanLogProb and MeanEntropy are averages over the generated tokens, in
-	// nats, of the model's distribution before temperature and top-p. They
-	// are 0 from a server.
+	// nats, of the model's distribution before temperature and top-p. A
+	// server gives no MeanEntropy.
 	MeanLogProb float64 `json:"mean_logprob,omitzero"`
 	MeanEntropy float64 `json:"mean_entropy,omitzero"`
+	// Share is the probability of Weigh.For as the first token, over that of
+	// both words together.
+	Share float64 `json:"share,omitzero"`
 }

@@ -2,35 +2,29 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"cure/llm"
 )
 
-// A Result is a method's answer, and how it came about.
-type Result struct {
-	// Vote is over the answers to the question itself.
-	Vote Vote
-	// Rounds are the practice before it, in the order of the conversations.
-	Rounds []Round
-}
-
 // A Round is the practice on one neighbor.
 type Round struct {
 	Neighbor Question
 	// Label is the vote over the predictions, whose winner is the pseudo-label.
+	// With a true label it has only that answer, and without rewards nothing.
 	Label Vote
-	// Lessons has an entry for each conversation that went on, by index from 0.
+	// Lessons has an entry for each conversation that went on, in order.
 	Lessons []Lesson
 }
 
 // A Lesson is what one conversation made of a neighbor.
 type Lesson struct {
 	Prediction Sample
-	// Agreed says that the prediction equals the pseudo-label, and so was called correct.
-	Agreed     bool
+	// Agreed says that the prediction equals the label, and Praised that it
+	// was called correct. Only an ablation sets them apart.
+	Agreed, Praised bool
+	// Refinement is the reply to the reward line, or zero if there was none.
 	Refinement Sample
 }
 
@@ -38,33 +32,48 @@ type Lesson struct {
 // similar first. Each conversation predicts a neighbor's answer, is told
 // whether that agrees with the majority, reflects, and then answers q.
 func (s *Solver) CURE(ctx context.Context, q Question, neighbors []Question) (Result, error) {
-	if err := s.Validate(); err != nil {
-		return Result{}, err
-	}
-	if len(neighbors) == 0 {
-		return Result{}, errors.New("CURE needs at least one neighbor")
-	}
+	return s.Solve(ctx, "cure", Task{Question: q, Neighbors: neighbors})
+}
+
+// A variant is CURE, or one of its ablations.
+type variant struct {
+	noReward bool // the reward line and the reflection are left out
+	noVote   bool // one conversation, chosen at random, answers
+	spurious bool // the reward lines are swapped
+	labeled  bool // the true answer stands in for the pseudo-label
+}
+
+func (v variant) solve(ctx context.Context, s *Solver, t Task) (result Result, err error) {
 	var rounds []*practice
 	var history opening = func(context.Context, int) ([]llm.Message, error) { return s.start(), nil }
-	for _, near := range slices.Backward(neighbors) {
-		p := &practice{solver: s, near: near, before: history, lessons: make([]*Lesson, s.Samples)}
-		var err error
-		if p.label, err = s.vote(ctx, near, p.predict); err != nil {
-			return Result{}, fmt.Errorf("on its neighbor %s: %w", near.ID, err)
+	for k, near := range slices.Backward(t.Neighbors) {
+		p := &practice{variant: v, solver: s, near: near, before: history, lessons: make([]*Lesson, s.Samples)}
+		if v.labeled {
+			p.label.Answer = t.Labels[k]
+		} else if !v.noReward {
+			if p.label, err = s.vote(ctx, near, p.predict); err != nil {
+				return Result{}, fmt.Errorf("on its neighbor %s: %w", near.ID, err)
+			}
 		}
 		rounds, history = append(rounds, p), p.refine
 	}
-	vote, err := s.vote(ctx, q, func(ctx context.Context, i int) (Sample, error) {
+	answer := func(ctx context.Context, i int) (Sample, error) {
 		turns, err := history(ctx, i)
 		if err != nil {
 			return Sample{}, err
 		}
-		return s.say(ctx, turns, stepByStep(q), q, stageCandidate, i)
-	})
+		return s.say(ctx, turns, s.Prompts.stepByStep(t.Question), t.Question, stageCandidate, i)
+	}
+	if v.noVote {
+		var one Sample
+		one, err = answer(ctx, int(s.seed(t.Question, stageChoice, 0))%s.Samples)
+		result.Vote = s.Count(t.Question, one)
+	} else {
+		result.Vote, err = s.vote(ctx, t.Question, answer)
+	}
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Vote: vote}
 	for _, p := range rounds {
 		result.Rounds = append(result.Rounds, p.round())
 	}
@@ -77,6 +86,7 @@ type opening func(ctx context.Context, i int) ([]llm.Message, error)
 // A practice is a Round under way. A conversation passes through it only when
 // a later vote asks for that conversation, which happens at most once.
 type practice struct {
+	variant
 	solver  *Solver
 	near    Question
 	before  opening
@@ -92,7 +102,7 @@ func (p *practice) predict(ctx context.Context, i int) (Sample, error) {
 	if err != nil {
 		return Sample{}, err
 	}
-	return p.solver.say(ctx, turns, stepByStep(p.near), p.near, stageSample, i)
+	return p.solver.say(ctx, turns, p.solver.Prompts.stepByStep(p.near), p.near, stageSample, i)
 }
 
 // refine returns conversation i up to the end of this round.
@@ -101,13 +111,13 @@ func (p *practice) refine(ctx context.Context, i int) ([]llm.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	agreed := p.solver.Rule(p.near).Equal(p.label.Answer, prediction.Answer)
-	refinement, err := p.solver.say(ctx, prediction.Conversation(), reward(agreed), p.near, stageRefine, i)
-	if err != nil {
-		return nil, err
+	lesson := &Lesson{Prediction: prediction, Agreed: p.solver.Rule(p.near).Equal(p.label.Answer, prediction.Answer)}
+	if p.lessons[i] = lesson; p.noReward {
+		return prediction.Conversation(), nil
 	}
-	p.lessons[i] = &Lesson{Prediction: prediction, Agreed: agreed, Refinement: refinement}
-	return refinement.Conversation(), nil
+	lesson.Praised = lesson.Agreed != p.spurious
+	lesson.Refinement, err = p.solver.say(ctx, prediction.Conversation(), p.solver.Prompts.reward(lesson.Praised), p.near, stageRefine, i)
+	return lesson.Refinement.Conversation(), err
 }
 
 func (p *practice) round() Round {

@@ -85,7 +85,7 @@ func TestConversationsAreThePapers(t *testing.T) {
 }
 
 func TestTenOptionsHaveTheirOwnWording(t *testing.T) {
-	got := stepByStep(Question{Stem: "100%?", Options: strings.Split("abcdefghij", "")})
+	got := Prompts{}.stepByStep(Question{Stem: "100%?", Options: strings.Split("abcdefghij", "")})
 	if !strings.HasPrefix(got, "Q: 100%?\n") || !strings.HasSuffix(got, "(J) j\nA: Please provide a step-by-step explanation, followed by your final answer (selected from options A to J) within \\boxed{}") {
 		t.Errorf("got %q", got)
 	}
@@ -112,7 +112,7 @@ func TestAgreementNeedsFiveOfEight(t *testing.T) {
 	s := newSolver(8)
 	s.Generator = model
 	result, err := s.CURE(t.Context(), near, []Question{target})
-	if err != nil || len(model.requests) != 15 || !slices.Equal(result.Vote.Counts, []Count{{"B", 5}}) {
+	if err != nil || len(model.requests) != 15 || !slices.Equal(result.Vote.Counts, []Count{{"B", 5, 5}}) {
 		t.Errorf("%d requests gave %v, %v", len(model.requests), result.Vote.Counts, err)
 	}
 }
@@ -136,7 +136,7 @@ func TestTiesAreBrokenFairly(t *testing.T) {
 		s := newSolver(7)
 		s.Seed = seed
 		v, err := s.vote(t.Context(), target, func(_ context.Context, i int) (Sample, error) {
-			return Sample{Answer: []string{"1", "2", "3", "4", "3.0", "2", "1"}[i]}, nil
+			return Sample{Answer: []string{"1", "2", "3", "4", "3.0", "2", "1"}[i], Weight: 1}, nil
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -181,9 +181,9 @@ func TestVotesGroupByIndexNotByArrival(t *testing.T) {
 			s.EarlyStop = Never
 			v, err := s.vote(t.Context(), target, func(_ context.Context, i int) (Sample, error) {
 				time.Sleep(delays[i])
-				return Sample{Answer: answers[i]}, nil
+				return Sample{Answer: answers[i], Weight: 1}, nil
 			})
-			if slices.SortFunc(v.Counts, func(a, b Count) int { return strings.Compare(a.Answer, b.Answer) }); err != nil || !slices.Equal(v.Counts, []Count{{"0.1", 3}, {"10", 3}}) {
+			if slices.SortFunc(v.Counts, func(a, b Count) int { return strings.Compare(a.Answer, b.Answer) }); err != nil || !slices.Equal(v.Counts, []Count{{"0.1", 3, 3}, {"10", 3, 3}}) {
 				t.Errorf("got %v, %v", v.Counts, err)
 			}
 		})

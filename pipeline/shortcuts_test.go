@@ -63,11 +63,11 @@ func plainCURE(s *Solver, model func(llm.Request) llm.Reply, q Question, neighbo
 		conversations[i] = s.start()
 	}
 	for _, near := range slices.Backward(neighbors) {
-		predictions := everyone(near, stageSample, func(int) string { return stepByStep(near) })
+		predictions := everyone(near, stageSample, func(int) string { return Prompts{}.stepByStep(near) })
 		label := majority(near, predictions)
-		everyone(near, stageRefine, func(i int) string { return reward(label != "" && predictions[i] == label) })
+		everyone(near, stageRefine, func(i int) string { return Prompts{}.reward(label != "" && predictions[i] == label) })
 	}
-	winner := majority(q, everyone(q, stageCandidate, func(int) string { return stepByStep(q) }))
+	winner := majority(q, everyone(q, stageCandidate, func(int) string { return Prompts{}.stepByStep(q) }))
 	return conversations, winner
 }
 

@@ -3,6 +3,7 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,17 +20,24 @@ import (
 // A Backend is where a chat model and an embedding model run.
 type Backend interface {
 	Describe() Description
-	// Search runs a search with the embedding model, and its instruction if it takes one.
+	// Search runs a search with the embedding model. Its instruction is left
+	// out if the model takes none.
 	Search(context.Context, retrieval.Search) ([][]retrieval.Neighbor, error)
 	// Start readies the chat model for conversations of up to so many tokens.
 	Start(ctx context.Context, tokens int) (Generator, error)
+	// StartScorer does the same for the reward model, which takes llm.Plain texts.
+	StartScorer(ctx context.Context, tokens int) (Generator, error)
+	// Supports tells, before Start, whether the chat model can honor the
+	// optional fields of a request. If not, the error wraps llm.ErrUnsupported.
+	Supports(ctx context.Context, req llm.Request, tokens int) error
 }
 
 // A Description is known before any model is loaded.
 type Description struct {
 	// Name is the chat model's kind of backend, and EmbedName the embedding model's.
 	Name, EmbedName string
-	Chat, Embedding journal.Model
+	// Embedding and Scorer are zero unless they were asked for.
+	Chat, Embedding, Scorer journal.Model
 	// Thinks says that the chat model reasons in a thinking block.
 	Thinks bool
 	// Deviations say where the chat model is not run as in the paper.
@@ -63,8 +71,11 @@ type Place struct {
 
 // A Config is what Open needs. Zero chooses each default.
 type Config struct {
+	// An Embedding without a Backend is not needed.
 	Chat, Embedding Place
-	Store           *models.Store
+	// Scorer, if set, names a reward model, which runs in this process.
+	Scorer string
+	Store  *models.Store
 	// Options apply as far as each backend has them. Warn must be set.
 	llama.Options
 	// Timeout and Attempts are those of an llm.Endpoint.
@@ -77,7 +88,9 @@ type chatModel struct {
 	journal.Model
 	thinks     bool
 	deviations []string
-	start      func(ctx context.Context, tokens int) (Generator, error)
+	// supports is nil if only a request can tell.
+	supports func(llm.Request) error
+	start    func(ctx context.Context, tokens int) (Generator, error)
 }
 
 // An embeddingModel has been found, and is of the right kind as far as can be told.
@@ -138,25 +151,29 @@ func open(ctx context.Context, c Config) (Backend, error) {
 		beside = ""
 		embeddingHost, err = c.connect(ctx, c.Embedding)
 	}
-	if err == nil && (chatErr == nil || c.Embedding.Backend != OpenAI) {
+	if err == nil && c.Embedding.Backend != "" && (chatErr == nil || c.Embedding.Backend != OpenAI) {
 		b.embedding, err = embeddingHost.embedding(ctx, c.Embedding.Model, beside)
 	}
-	if err := errors.Join(chatErr, err); err != nil {
+	var scorerErr error
+	if c.Scorer != "" {
+		b.scorer, scorerErr = local{c.Store, c.Options}.scorer(ctx, c.Scorer)
+	}
+	if err := errors.Join(chatErr, err, scorerErr); err != nil {
 		return nil, err
 	}
 	return b, nil
 }
 
 type pair struct {
-	config    Config
-	chat      chatModel
-	embedding embeddingModel
+	config       Config
+	chat, scorer chatModel
+	embedding    embeddingModel
 }
 
 func (b *pair) Describe() Description {
 	return Description{
 		Name: b.config.Chat.Backend, EmbedName: b.config.Embedding.Backend,
-		Chat: b.chat.Model, Embedding: b.embedding.Model, Thinks: b.chat.thinks, Deviations: b.chat.deviations,
+		Chat: b.chat.Model, Embedding: b.embedding.Model, Scorer: b.scorer.Model, Thinks: b.chat.thinks, Deviations: b.chat.deviations,
 	}
 }
 
@@ -166,8 +183,11 @@ func (b *pair) Search(ctx context.Context, search retrieval.Search) ([][]retriev
 		return nil, err
 	}
 	defer e.Close()
-	if b.embedding.takesInstruction {
-		search.Instruction = retrieval.Instruction
+	if !b.embedding.takesInstruction {
+		if search.Instruction != "" && search.Instruction != retrieval.Instruction {
+			b.config.Warn(b.embedding.Name + " takes no instruction, so the one in --prompts has no effect")
+		}
+		search.Instruction = ""
 	}
 	neighbors, err := search.Run(ctx, e)
 	if err != nil {
@@ -186,4 +206,28 @@ func (b *pair) Search(ctx context.Context, search retrieval.Search) ([][]retriev
 
 func (b *pair) Start(ctx context.Context, tokens int) (Generator, error) {
 	return b.chat.start(ctx, tokens)
+}
+
+func (b *pair) StartScorer(ctx context.Context, tokens int) (Generator, error) {
+	return b.scorer.start(ctx, tokens)
+}
+
+func (b *pair) Supports(ctx context.Context, req llm.Request, tokens int) error {
+	if b.chat.supports != nil {
+		return b.chat.supports(req)
+	}
+	g, err := b.Start(ctx, tokens)
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	// Enough tokens to get past the opening of a thinking block.
+	req.Messages, req.Sampling = []llm.Message{{Role: llm.User, Content: "Count to ten."}}, llm.Sampling{TopP: 1, MaxTokens: 8}
+	_, err = g.Generate(ctx, req)
+	return err
+}
+
+// Absent stands for a backend that could not be opened. It can only be described.
+func Absent(chat string) Backend {
+	return &pair{chat: chatModel{Model: journal.Model{Name: cmp.Or(chat, models.DefaultChat)}}}
 }

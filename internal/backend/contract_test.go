@@ -3,6 +3,7 @@ package backend_test
 import (
 	"context"
 	"errors"
+	"math"
 	"strings"
 	"sync"
 	"testing"
@@ -82,7 +83,11 @@ func contract(t *testing.T, chat, embedding backend.Place) {
 
 	g := start(t, b)
 	replyContract(t, g)
+	searchContract(t, g)
 	failureContract(t, g)
+	if err := b.Supports(t.Context(), llm.Request{Prefix: "One,", LogProb: true}, window); err != nil {
+		t.Error(err)
+	}
 }
 
 func replyContract(t *testing.T, g backend.Generator) {
@@ -120,6 +125,26 @@ func replyContract(t *testing.T, g backend.Generator) {
 			})
 		}
 		all.Wait()
+	})
+}
+
+// searchContract is what the methods that score steps need.
+func searchContract(t *testing.T, g backend.Generator) {
+	t.Run("a reply goes on from a prefix, up to a text, with its probability", func(t *testing.T) {
+		req := request(0, 20, "What is the capital of France?")
+		req.Prefix, req.Until, req.LogProb = "The capital of", " is", true
+		if r := generate(t, g, req); r.Text != " France is" || r.Stop != llm.StopUntil || r.GeneratedTokens != 2 || !(r.MeanLogProb < 0 && r.MeanLogProb > -0.2) {
+			t.Errorf("got %+v", r)
+		}
+	})
+	t.Run("two words are weighed", func(t *testing.T) {
+		req := request(0, 1, "Is Paris in France? Reply with only Yes or No.")
+		req.Weigh = llm.Words{For: "yes", Against: "no"}
+		yes := generate(t, g, req).Share
+		req.Weigh = llm.Words{For: "No", Against: "Yes"}
+		if no := generate(t, g, req).Share; yes < 0.55 || yes > 0.999 || math.Abs(yes+no-1) > 0.03 {
+			t.Errorf("yes has %v, and no %v", yes, no)
+		}
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"cure/internal/badinput"
 	"cure/internal/gguf"
 	"cure/internal/journal"
+	"cure/llm"
 	"cure/llm/llama"
 	"cure/models"
 )
@@ -55,7 +56,24 @@ func (h local) chat(ctx context.Context, name string) (chatModel, error) {
 	if err != nil {
 		return chatModel{}, err
 	}
-	return chatModel{Model: m, thinks: file.Thinks(), start: func(ctx context.Context, tokens int) (Generator, error) {
+	supports := func(req llm.Request) error {
+		if file.Thinks() && !file.SkipsThinking() && req.NoThinking {
+			return fmt.Errorf("%w: %s always thinks", llm.ErrUnsupported, m.Name)
+		}
+		return nil
+	}
+	return chatModel{Model: m, thinks: file.Thinks(), supports: supports, start: func(ctx context.Context, tokens int) (Generator, error) {
+		return h.start(ctx, m.Name, file, tokens)
+	}}, nil
+}
+
+func (h local) scorer(ctx context.Context, name string) (chatModel, error) {
+	m, file, err := h.find(ctx, name, (*gguf.File).CheckText)
+	if err != nil {
+		return chatModel{}, fmt.Errorf("--scorer-model: %w\n  it takes a GGUF of peiyi9979/math-shepherd-mistral-7b-prm, or self for the chat model", err)
+	}
+	h.opts = llama.Options{Plain: true, Threads: h.opts.Threads, Warn: h.opts.Warn}
+	return chatModel{Model: m, start: func(ctx context.Context, tokens int) (Generator, error) {
 		return h.start(ctx, m.Name, file, tokens)
 	}}, nil
 }

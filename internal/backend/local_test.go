@@ -21,7 +21,7 @@ func TestOnlyQwen3EmbedsQueriesApart(t *testing.T) {
 		embedding := testmodel.Tiny(t, map[string]any{"general.architecture": architecture, architecture + ".pooling_type": uint32(3)})
 		embedded := 0
 		found, err := local(t, testmodel.Tiny(t, nil), embedding, &warnings{}).Search(t.Context(), retrieval.Search{
-			Pool: []string{"one", "two"}, Queries: []string{"one"}, K: 1, Progress: func(_, total int) { embedded = total },
+			Pool: []string{"one", "two"}, Queries: []string{"one"}, K: 1, Instruction: retrieval.Instruction, Progress: func(_, total int) { embedded = total },
 		})
 		if err != nil || embedded != want || found[0][0].Index != 1 {
 			t.Errorf("%s: %d texts were embedded, want %d: %v, %v", architecture, embedded, want, found, err)

@@ -56,9 +56,9 @@ func (h ollamaHost) chat(ctx context.Context, name string) (chatModel, error) {
 	if err == nil && !m.Chats {
 		err = fmt.Errorf("%s cannot write replies: give --model a chat model, and an embedding model as --embed-model", m.Name)
 	}
+	warnOfLoweredContext(h.config.Warn, h.config.Context, m.Context, m.Name)
 	return chatModel{Model: known, thinks: m.Thinks, deviations: ollamaDeviations(m), start: func(_ context.Context, tokens int) (Generator, error) {
 		c := h.config
-		warnOfLoweredContext(c.Warn, c.Context, m.Context, m.Name)
 		size := cmp.Or(c.Context, (tokens+contextStep-1)/contextStep*contextStep)
 		g := h.Generator(m, ollama.Options{Context: size, Parallel: c.Parallel, Threads: c.Threads})
 		if m.Context == 0 || size < m.Context {
@@ -69,7 +69,10 @@ func (h ollamaHost) chat(ctx context.Context, name string) (chatModel, error) {
 }
 
 func ollamaDeviations(m ollama.Model) []string {
-	found := []string{"Ollama applies top-p before temperature for most models, and so samples from other tokens than the paper did"}
+	found := []string{
+		"Ollama applies top-p before temperature for most models, and so samples from other tokens than the paper did",
+		"Ollama breaks off a reply that repeats a token some 30 times; any such reply is drawn again with another seed",
+	}
 	if m.Bare {
 		found = append(found, m.Name+" has no TEMPLATE, so Ollama may not mark the turns of a conversation")
 	}

@@ -82,14 +82,14 @@ func (h openaiHost) chat(_ context.Context, name string) (chatModel, error) {
 		return chatModel{}, fmt.Errorf("%s does not serve the model %s (it has %s): start the server with that model, or use its own, as in: --model %s",
 			h.Address, cmp.Or(name, models.DefaultChat), h.served(), h.Models[0].Name)
 	}
+	if c := h.config; m.Context > 0 && c.Context > m.Context {
+		c.Warn(fmt.Sprintf("--ctx %d is lowered to the %d tokens that the server was started with", c.Context, m.Context))
+	}
 	return chatModel{Model: h.identify(m), thinks: m.Thinks, deviations: openaiDeviations[h.Software], start: func(context.Context, int) (Generator, error) {
 		c := h.config
 		g := h.Generator(m, openai.Options{Context: c.Context, Parallel: c.Parallel})
 		if c.Context > 0 && (m.Context == 0 || c.Context < m.Context) {
 			return advised{g, m.Name, "raise --ctx, or lower --max-tokens"}, nil
-		}
-		if c.Context > m.Context {
-			c.Warn(fmt.Sprintf("--ctx %d is lowered to the %d tokens that the server was started with", c.Context, m.Context))
 		}
 		return advised{g, m.Name, "start the server with a longer context" + contextFlags[h.Software] + ", or lower --max-tokens"}, nil
 	}}, nil

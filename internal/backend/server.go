@@ -19,7 +19,6 @@ func (c Config) endpoint(url, key string) llm.Endpoint {
 	return llm.Endpoint{URL: url, Key: key, Timeout: c.Timeout, Attempts: c.Attempts, Warn: c.Warn}
 }
 
-// describeServer leaves out the URL's path, where a gateway may carry a secret.
 func describeServer(software, address string) string {
 	u, err := url.Parse(address)
 	if err != nil {

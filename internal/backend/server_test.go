@@ -77,6 +77,7 @@ func TestThinkingIsFoundWhereverItIs(t *testing.T) {
 		{backend.OpenAI, "any", "content", `<think>\boxed{1}`, " or", "length", `\boxed{1} or`, ""},
 		{backend.OpenAI, "any", "content", "hm</think>", "7", "stop", "hm", "7"},
 		{backend.OpenAI, "DeepSeek-R1-0528-Qwen3-8B", "content", `\boxed{1}`, " or", "length", `\boxed{1} or`, ""},
+		{backend.OpenAI, "Qwen3-8B", "content", `\boxed{1}`, " or", "length", "", `\boxed{1} or`},
 		{backend.OpenAI, "Qwen3-4B-Instruct-2507", "content", `\boxed{1}`, " or", "length", "", `\boxed{1} or`},
 	} {
 		list := replace(map[string]string{"/v1/models": fmt.Sprintf(`{"data":[{"id":%q},{"id":"embedding:latest"}]}`, c.model)})
@@ -99,6 +100,7 @@ func TestTheLimitIsLeftToAServerThatWantsRoomForIt(t *testing.T) {
 	for _, refusal := range []string{
 		"This model's maximum context length is 4096 tokens. However, you requested 8202 tokens (10 in the messages, 8192 in the completion).",
 		"Requested token count exceeds the model's maximum context length of 4096 tokens.",
+		"max_tokens=8192 cannot be greater than max_model_len=max_total_tokens=4096. Please request fewer output tokens.",
 		"'max_tokens' or 'max_completion_tokens' is too large: 8192.",
 	} {
 		s := fakeserver.Start(t, script(func(s fakeserver.Stream) {
@@ -151,6 +153,59 @@ func TestOllamaFailuresThatWouldRecurAreNotRetried(t *testing.T) {
 		if n := len(s.Requests(func(r fakeserver.Request) bool { return r.LastTurn() == "hi" })); err == nil || !strings.Contains(err.Error(), want) || n != 1 {
 			t.Errorf("got %v after %d requests, want %q", err, n, want)
 		}
+	}
+}
+
+func TestAReplyThatOllamaBreaksOffIsDrawnAgain(t *testing.T) {
+	s := fakeserver.Start(t, script(func(s fakeserver.Stream) {
+		if s.Request.Body.Get("options.seed").Int() != 0 {
+			s.Reply("7")
+			return
+		}
+		for range 31 {
+			s.Piece("content", "3")
+		}
+	}))
+	if r := generate(t, start(t, open(t, on(backend.Ollama, s), &warnings{})), request(0.6, 99, "hi", "", "again")); r.Text != "7" {
+		t.Errorf("got %+v", r)
+	}
+	if turn := s.Requests(fakeserver.Request.Chats)[0].Body.Get("messages.2.content").Str; turn != " " {
+		t.Errorf("an empty turn was sent as %q, and a template without .Messages would drop the one before", turn)
+	}
+}
+
+func TestAStreamThatEndsBeforeItsCountsIsNotComplete(t *testing.T) {
+	s := fakeserver.Start(t, script(func(s fakeserver.Stream) { s.Raw(`{"choices":[{"delta":{"content":"7"},"finish_reason":"length"}]}`) }))
+	if r, err := start(t, open(t, on(backend.OpenAI, s), &warnings{})).Generate(t.Context(), request(0, 99, "hi")); err == nil {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAServerThatComesBackWithAnotherModelIsRefused(t *testing.T) {
+	cut, other := fakeserver.Fail("cut", fakeserver.Request.Chats), replace(map[string]string{"/v1/models": `{"data":[{"id":"chat:latest","root":"other"}]}`})
+	s := fakeserver.Start(t, func(w http.ResponseWriter, raw *http.Request, r fakeserver.Request) bool {
+		return r.Number == 0 && cut(w, raw, r) || r.Number > 0 && other(w, raw, r)
+	})
+	if r, err := start(t, open(t, on(backend.OpenAI, s), &warnings{})).Generate(t.Context(), request(0, 99, "hi")); !errors.Is(err, llm.ErrUnusable) {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestFewerRequestsGoToAServerWhoseSlotsShareAFullContext(t *testing.T) {
+	var flying atomic.Int32
+	var w warnings
+	c := on(backend.OpenAI, fakeserver.Start(t, script(func(s fakeserver.Stream) {
+		before := flying.Add(1)
+		time.Sleep(300 * time.Millisecond)
+		if after := flying.Add(-1); before > 1 || after > 0 {
+			s.Raw(`{"error":{"message":"Context size has been exceeded."}}`)
+			return
+		}
+		s.Reply("7")
+	})))
+	c.Parallel, c.Attempts = 4, 4
+	if together(t, start(t, open(t, c, &w)), 4, 9); strings.Count(w.String(), "fewer are sent") != 1 {
+		t.Errorf("warned %q", &w)
 	}
 }
 
@@ -221,6 +276,9 @@ func TestProblemsAreFoundBeforeAnyQuestionIsSent(t *testing.T) {
 		{backend.OpenAI, "", "", replace(map[string]string{"/v1/models": `{"data":[{"id":"one"}]}`}), "--embed-backend llama after: cure pull qwen3-embedding-0.6b"},
 		{backend.OpenAI, "", "", replace(map[string]string{"/v1/models": `{"data":[{"id":"one","owned_by":"library"}]}`}), "use --backend ollama"},
 		{backend.OpenAI, "", "", replace(map[string]string{"/v1/models": `{"data":[]}`}), "serves no model"},
+		{backend.OpenAI, "", "", replace(map[string]string{
+			"/v1/models": `{"data":[{"id":"me/one","owned_by":"me"}]}`, "/api/tags": fmt.Sprintf(`{"models":[{"digest":"%064d"}]}`, 1),
+		}), "use --backend ollama"},
 		{backend.OpenAI, "", "", refuse("401"), "set OPENAI_API_KEY"},
 		{backend.OpenAI, "", "", refuse("404"), "ends in /v1"},
 		{backend.OpenAI, "", "", func(w http.ResponseWriter, raw *http.Request, r fakeserver.Request) bool {
@@ -259,7 +317,7 @@ func TestQwen3OnAServerEmbedsQueriesApart(t *testing.T) {
 		c := on(kind, s)
 		c.Chat.Model, c.Embedding.Model = "", ""
 		b := open(t, c, &warnings{})
-		_, err := b.Search(t.Context(), retrieval.Search{Pool: []string{"1", "2"}, Queries: []string{"1"}, K: 1})
+		_, err := b.Search(t.Context(), retrieval.Search{Pool: []string{"1", "2"}, Queries: []string{"1"}, K: 1, Instruction: retrieval.Instruction})
 		sent := s.Requests(fakeserver.Request.Embeds)
 		slices.Reverse(sent)
 		if err != nil || sent[0].Body.Get("input.2").Str != retrieval.Instruction+"1" || !strings.Contains(strings.ToLower(b.Describe().Chat.Name), "instruct") {

@@ -19,6 +19,7 @@ import (
 
 	"cure/internal/badinput"
 	"cure/internal/progress"
+	"cure/internal/suite"
 	"cure/llm/llama"
 	"cure/models"
 )
@@ -29,13 +30,16 @@ type Commands struct {
 	Verbose bool `help:"Show llama.cpp's log on standard error."`
 	serverFlags
 
-	Run    runCommand    `cmd:"" help:"Answer every question in a file, and score those that have a gold answer."`
-	Ask    askCommand    `cmd:"" help:"Answer one question, and show how."`
-	Data   dataCommand   `cmd:"" help:"Show how a file of questions is read, without a model."`
-	Grade  gradeCommand  `cmd:"" help:"Find and check the answers in saved responses, without a model."`
-	Pull   pullCommand   `cmd:"" help:"Download models and benchmarks. No other command downloads anything."`
-	Models modelsCommand `cmd:"" help:"List the models on this machine, and the models and benchmarks that have short names."`
-	Doctor doctorCommand `cmd:"" help:"Describe this build and this machine."`
+	Run     runCommand     `cmd:"" help:"Answer every question in a file, and score those that have a gold answer."`
+	Ask     askCommand     `cmd:"" help:"Answer one question, and show how."`
+	Bench   benchCommand   `cmd:"" help:"Compare methods on the same questions: does CURE beat plain voting for the same tokens?"`
+	Report  reportCommand  `cmd:"" help:"Make tables and a page from the folders of runs, without a model."`
+	Prompts promptsCommand `cmd:"" help:"Print every template and reward line, in the form that --prompts reads."`
+	Data    dataCommand    `cmd:"" help:"Show how a file of questions is read, without a model."`
+	Grade   gradeCommand   `cmd:"" help:"Find and check the answers in saved responses, without a model."`
+	Pull    pullCommand    `cmd:"" help:"Download models and benchmarks. No other command downloads anything."`
+	Models  modelsCommand  `cmd:"" help:"List the models on this machine, and the models and benchmarks that have short names."`
+	Doctor  doctorCommand  `cmd:"" help:"Describe this build and this machine."`
 }
 
 // ParserOptions returns what kong needs besides Commands.
@@ -46,6 +50,7 @@ func ParserOptions() []kong.Option {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Vars{
 			"chat": models.DefaultChat, "embedding": models.DefaultEmbedding,
+			"methods": strings.Join(methodNames(), ", "), "suites": strings.Join(suite.Names(), ", "),
 			"data":  "Files of questions, read as one set: CSV, xlsx, JSON, Parquet or text. Or a benchmark's name, - for standard input, or sample.",
 			"match": "How answers are found and compared: by their meaning, or as in the paper (the first box, and equal strings).",
 		},

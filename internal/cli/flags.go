@@ -2,130 +2,113 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"fmt"
+	"slices"
+	"strings"
 
 	"cure/extract"
-	"cure/internal/backend"
 	"cure/internal/badinput"
+	"cure/internal/dataset"
 	"cure/internal/journal"
+	"cure/internal/prompts"
 	"cure/internal/run"
 	"cure/llm"
 	"cure/pipeline"
 )
 
 const (
-	maxNeighbors = 64
-	// maxInFlight bounds --parallel on a server.
-	maxInFlight = 4096
+	maxNeighbors   = 64
+	maxTrials      = 1024
+	defaultSamples = 8
 )
 
 // jobFlags are the flags of every command that answers questions.
 type jobFlags struct {
-	Model        string  `group:"Models" placeholder:"NAME" help:"The chat model: a name from 'cure models', a GGUF file, ollama:NAME, or the server's name for it (default: ${chat})."`
-	EmbedModel   string  `group:"Models" placeholder:"NAME" help:"The model that finds similar questions (default: ${embedding})."`
-	EmbedBackend *string `group:"Models" placeholder:"BACKEND" enum:"llama,ollama,openai" help:"Where that model runs (default: as --backend)."`
-	EmbedURL     string  `group:"Models" placeholder:"URL" help:"The address of its server (default: as --url, on the same backend)."`
+	modelFlags
 
-	Method      string        `group:"Method" default:"cure" enum:"cure" help:"The method: ${enum}."`
-	Samples     int           `group:"Method" short:"n" default:"8" help:"Conversations that may vote."`
-	Neighbors   int           `group:"Method" default:"1" help:"Similar questions to practice on."`
-	EarlyStop   string        `group:"Method" default:"decided" enum:"decided,never" help:"End a vote once it is decided, or never. The answer is the same."`
-	Match       extract.Match `group:"Method" default:"meaning" enum:"meaning,paper" help:"${match}"`
-	System      *string       `group:"Method" placeholder:"TEXT" help:"The system turn; empty for none. The default suits the data and the model."`
-	Temperature float64       `group:"Method" default:"0.6" help:"Sampling temperature, applied before top-p."`
-	TopP        float64       `group:"Method" default:"0.8" help:"Share of the probability to sample from."`
-	MaxTokens   int           `group:"Method" default:"8192" help:"Most tokens in one reply."`
-	Seed        int64         `group:"Method" default:"0" help:"Seed for all samples and tie-breaks."`
+	Samples     []int          `group:"Method" short:"n" placeholder:"N" help:"Conversations that may vote (default: 8). bench takes several, as in 4,8,16."`
+	Neighbors   int            `group:"Method" default:"1" help:"Similar questions to practice on."`
+	Vote        string         `group:"Method" default:"majority" enum:"majority,confidence" help:"Count each sample once, or weight it by its probability."`
+	EarlyStop   string         `group:"Method" default:"decided" enum:"decided,likely,never" help:"End a vote once it is decided, once it is likely (which may change an answer), or never."`
+	Match       *extract.Match `group:"Method" placeholder:"RULE" enum:"meaning,paper" help:"${match} The default is meaning."`
+	System      *string        `group:"Method" placeholder:"TEXT" help:"The system turn; empty for none. The default suits the data and the model."`
+	Prompts     string         `group:"Method" placeholder:"FILE" help:"Other wording for any template or reward line. 'cure prompts' prints the form."`
+	Think       string         `group:"Method" default:"auto" enum:"auto,on,off" help:"Whether a thinking model thinks: auto, on or off."`
+	Temperature float64        `group:"Method" default:"0.6" help:"Sampling temperature, applied before top-p."`
+	TopP        float64        `group:"Method" default:"0.8" help:"Share of the probability to sample from."`
+	MaxTokens   int            `group:"Method" default:"8192" help:"Most tokens in one reply."`
+	Seed        int64          `group:"Method" default:"0" help:"Seed for all samples and tie-breaks."`
 
-	Parallel    int `group:"Resources" placeholder:"N" help:"Replies generated at once (default: 16, or what suits the server)."`
-	Threads     int `group:"Resources" placeholder:"N" help:"Compute threads (default: all available cores)."`
-	Ctx         int `group:"Resources" placeholder:"TOKENS" help:"Most tokens in one conversation (default: what the settings can need)."`
-	CacheTokens int `group:"Resources" placeholder:"TOKENS" help:"Size of the KV cache that conversations share (default: up to 2 GiB, or one conversation)."`
+	Width           int `group:"Search" default:"4" help:"Next steps that mcts samples."`
+	Depth           int `group:"Search" default:"10" help:"Most steps in a reply under mcts."`
+	Paths           int `group:"Search" default:"1" help:"Replies that mcts votes on."`
+	SearchMaxTokens int `group:"Search" placeholder:"N" help:"Most tokens in a reply under best-of-n and mcts (default: --max-tokens)."`
 
 	dataFlags
 }
 
-// job checks everything that can be checked before a model is loaded. Without
-// queries, the data's own questions are to be answered.
-func (f jobFlags) job(ctx context.Context, e *env, paths []string, queries ...string) (run.Job, error) {
-	job := run.Job{Neighbors: f.Neighbors, Display: e.display, Solver: pipeline.Solver{
-		Sampling: llm.Sampling{Temperature: f.Temperature, TopP: f.TopP, MaxTokens: f.MaxTokens},
-		Samples:  f.Samples, EarlyStop: pipeline.EarlyStop(f.EarlyStop), Match: f.Match, Seed: f.Seed, Trial: 1,
+// job checks the flags, and returns a job without parts or a backend.
+func (f jobFlags) job(e *env) (job run.Job, err error) {
+	job = run.Job{Neighbors: f.Neighbors, System: f.System, Home: e.store.Home, Display: e.display, Solver: pipeline.Solver{
+		Sampling:  llm.Sampling{Temperature: f.Temperature, TopP: f.TopP, MaxTokens: f.MaxTokens},
+		EarlyStop: pipeline.EarlyStop(f.EarlyStop), Confidence: f.Vote == "confidence", Seed: f.Seed,
+		Search: pipeline.Search{Width: f.Width, Depth: f.Depth, Paths: f.Paths, MaxTokens: f.SearchMaxTokens},
 	}}
-	if err := job.Solver.Validate(); err != nil {
-		return job, badinput.Errorf("--%w", err)
-	}
-	config, err := f.config(e)
-	if err != nil {
-		return job, err
-	}
-	if f.Neighbors < 1 || f.Neighbors > maxNeighbors {
+	switch {
+	case f.Neighbors < 1 || f.Neighbors > maxNeighbors:
 		return job, badinput.Errorf("--neighbors must be from 1 to %d", maxNeighbors)
+	case min(f.Width, f.Depth, f.Paths) < 1 || max(f.Width, f.Depth, f.Paths) > pipeline.MaxSamples:
+		return job, badinput.Errorf("--width, --depth and --paths must be from 1 to %d", pipeline.MaxSamples)
+	case f.SearchMaxTokens != 0 && (llm.Sampling{TopP: 1, MaxTokens: f.SearchMaxTokens}).Validate() != nil:
+		return job, badinput.Errorf("--search-max-tokens must be in the range of --max-tokens")
 	}
-
-	if job.Data, err = f.read(ctx, e, paths); err != nil {
-		return job, err
-	}
-	if queries == nil {
-		queries = []string{job.Data.Rows[0].Text()} // all rows have equally many others
-	}
-	if err := run.CheckPool(job.Data, queries, f.Neighbors); err != nil {
-		return job, err
-	}
-
-	if job.Backend, err = backend.Open(ctx, config); err != nil {
-		return job, err
-	}
-	announce(e, job.Backend.Describe())
-	if f.System != nil {
-		job.Solver.System = *f.System
-	} else if !job.Backend.Describe().Thinks {
-		job.Solver.System = job.Data.System
-	}
-	return job, nil
-}
-
-func (f jobFlags) config(e *env) (backend.Config, error) {
-	c, err := e.config()
-	if err != nil {
-		return c, err
-	}
-	c.Embedding = c.Chat
-	if f.EmbedBackend != nil && *f.EmbedBackend != c.Chat.Backend {
-		c.Embedding = backend.Place{Backend: *f.EmbedBackend}
-	}
-	c.Chat.Model, c.Embedding.Model, c.Embedding.URL = f.Model, f.EmbedModel, cmp.Or(f.EmbedURL, c.Embedding.URL)
-	c.Context, c.CacheTokens, c.Threads = f.Ctx, f.CacheTokens, f.Threads
-	served := c.Chat.Backend != backend.Llama
-	if !served {
-		c.Parallel = f.Parallel
-	}
-	if err := c.Validate(); err != nil {
-		return c, badinput.Errorf("--%w", err)
-	}
-	switch c.Parallel = f.Parallel; {
-	case c.Embedding.Backend == backend.Llama && f.EmbedURL != "":
-		return c, badinput.Errorf("--embed-url names a server: add --embed-backend ollama or --embed-backend openai")
-	case f.Parallel < 0 || f.Parallel > maxInFlight:
-		return c, badinput.Errorf("--parallel must be from 1 to %d", maxInFlight)
-	case served && f.CacheTokens > 0:
-		e.display.Warn("--cache-tokens has no effect: the server sizes its own cache")
-	}
-	if f.Threads > 0 && c.Chat.Backend == backend.OpenAI && c.Embedding.Backend == backend.OpenAI {
-		e.display.Warn("--threads has no effect: the server chooses its own")
-	}
-	return c, nil
-}
-
-// announce says where the questions will go, before any has gone.
-func announce(e *env, d backend.Description) {
-	for _, m := range []journal.Model{d.Chat, d.Embedding} {
-		if m.Server != "" {
-			e.display.Line(fmt.Sprintf("%s runs on %s", m.Name, m.Server))
+	for _, job.Solver.Samples = range f.samples() {
+		if err := job.Solver.Validate(); err != nil {
+			return job, badinput.Errorf("--%w", err)
 		}
 	}
-	for _, deviation := range d.Deviations {
-		e.display.Line("note: " + deviation)
+	if _, err := f.config(e); err != nil || f.Prompts == "" {
+		return job, err
+	}
+	job.Prompts, err = prompts.Read(f.Prompts, e.display.Warn)
+	return job, err
+}
+
+func (f jobFlags) samples() []int {
+	if len(f.Samples) == 0 {
+		return []int{defaultSamples}
+	}
+	return f.Samples
+}
+
+func methodNames() (names []string) {
+	for _, m := range pipeline.Methods() {
+		if names = append(names, m.Name); m.Name == "vote" {
+			names = append(names, journal.VoteMatched)
+		}
+	}
+	return names
+}
+
+func checkMethods(flag string, names ...string) error {
+	for _, name := range names {
+		if !slices.Contains(methodNames(), name) {
+			return badinput.Errorf("%s: there is no method %q; the methods are %s", flag, name, strings.Join(methodNames(), ", "))
+		}
+	}
+	return nil
+}
+
+// checkSingle is for the commands that take one method with one number of samples.
+func (f jobFlags) checkSingle(method string) error {
+	if method == journal.VoteMatched || strings.Contains(method, ",") || len(f.Samples) > 1 {
+		return badinput.Errorf("several methods, several values of -n and vote-matched are for comparisons: use `cure bench`")
+	}
+	return checkMethods("--method", method)
+}
+
+func (f jobFlags) part(data, pool *dataset.Set, methods []string, trials int) run.Part {
+	return run.Part{
+		Data: data, Pool: pool, Arms: run.Arms(methods, f.samples(), f.Paths), Trials: trials,
+		Match: *cmp.Or(f.Match, new(extract.Meaning)), Shepherd: f.ScorerModel != "" && f.ScorerModel != selfScorer,
 	}
 }

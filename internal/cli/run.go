@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"cure/internal/badinput"
-	"cure/internal/journal"
 	"cure/internal/progress"
 	"cure/internal/run"
 )
@@ -18,36 +16,34 @@ const maxListed = 20
 
 type runCommand struct {
 	Data   []string `arg:"" help:"${data}"`
-	Limit  *int     `placeholder:"K" help:"Answer only the first K questions. Neighbors still come from all."`
-	RunDir string   `placeholder:"DIR" help:"The run's folder (default: under runs/). The same command again resumes it."`
+	Method string   `default:"cure" help:"The method, from those of bench but vote-matched."`
 	Output string   `short:"o" placeholder:"FILE" help:"Also write the rows with their answers to a .csv, .xlsx or .jsonl file."`
-	jobFlags
+	folderFlags
 }
 
 func (c *runCommand) Run(ctx context.Context, e *env) error {
-	limit := 0
-	if c.Limit != nil {
-		if limit = *c.Limit; limit < 1 {
-			return badinput.Errorf("--limit must be at least 1")
-		}
+	if err := c.checkSingle(c.Method); err != nil {
+		return err
 	}
-	job, err := c.job(ctx, e, c.Data)
+	job, err := c.job(e)
 	if err != nil {
 		return err
 	}
-	job.Output = c.Output
-	outcome, err := job.Run(ctx, c.RunDir, limit)
-	if outcome == nil {
+	data, err := c.read(ctx, e, c.Data)
+	if err != nil {
 		return err
 	}
-	score := outcome.Summary.Results[0]
-	if err == nil && score.Failed > 0 {
-		err = fmt.Errorf("%d of %d questions failed; they are tried again on the next run in this folder", score.Failed, outcome.Summary.Questions)
+	pool, err := c.pool(ctx, e, []string{c.Method})
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, e.print(outcome.Summary, func(p *page) {
-		listAnswers(p, outcome.Answers)
-		describeSummary(p, outcome.Summary, c.Output)
-	}))
+	job.Output, job.Parts = c.Output, []run.Part{c.part(data, pool, []string{c.Method}, c.trials())}
+	return c.execute(ctx, e, job, func(o *run.Outcome) error {
+		return e.print(o.Summary, func(p *page) {
+			listAnswers(p, o.Answers)
+			describeSummary(p, o.Summary, c.Output)
+		})
+	})
 }
 
 func listAnswers(p *page, answers []run.Answer) {
@@ -77,7 +73,7 @@ func listAnswers(p *page, answers []run.Answer) {
 func describeSummary(p *page, s run.Summary, output string) {
 	score := s.Results[0]
 	p.line("Questions:\t%d answered, %d without an answer, %d failed", score.Answered, score.Unanswered, score.Failed)
-	if left := s.Questions - score.Answered - score.Unanswered - score.Failed; left > 0 {
+	if left := score.Planned - score.Answered - score.Unanswered - score.Failed; left > 0 {
 		p.line("Unfinished:\t%d; the same command carries on", left)
 	}
 	if s.Accuracy != nil {
@@ -87,8 +83,7 @@ func describeSummary(p *page, s run.Summary, output string) {
 	if score.Review > 0 {
 		p.line("To review:\t%d, flagged in the column cure_review", score.Review)
 	}
-	p.line("Replies:\t%d new in %s, %d reused from the journal", s.Generations,
-		progress.Duration(time.Duration(s.Seconds*float64(time.Second))), s.Reused)
+	p.line("Replies:\t%s", describeReplies(s))
 	cached := ""
 	if s.CachedTokens > 0 { // not every server says
 		cached = fmt.Sprintf(", of which %d were cached", s.CachedTokens)
@@ -96,5 +91,11 @@ func describeSummary(p *page, s run.Summary, output string) {
 	p.line("Tokens:\t%d generated; %d in prompts%s", s.GeneratedTokens, s.PromptTokens, cached)
 	p.line("Answers:\t%s", filepath.Join(s.Dir, run.AnswersFile))
 	p.line("With your columns:\t%s", cmp.Or(output, filepath.Join(s.Dir, run.SheetFile)))
-	p.line("Conversations:\t%s", filepath.Join(s.Dir, journal.FileName))
+	if s.Report != nil {
+		p.line("Conversations:\t%s", filepath.Join(s.Dir, run.ReportFile))
+	}
+}
+
+func describeReplies(s run.Summary) string {
+	return fmt.Sprintf("%d new in %s, %d reused from the journal", s.Generations, progress.Duration(time.Duration(s.Seconds*float64(time.Second))), s.Reused)
 }

@@ -87,8 +87,8 @@ func (s *Set) Digest() string {
 	return fmt.Sprintf("%x", sum.Sum(nil)[:8])
 }
 
-// place returns the file and line of a row.
-func (s *Set) place(row int) string {
+// Place returns the file and line of a row.
+func (s *Set) Place(row int) string {
 	for _, f := range s.Files {
 		if row < len(f.Table.Rows) {
 			return f.Table.Place(f.Table.Rows[row].Line)
@@ -104,7 +104,7 @@ func (s *Set) settleIDs() {
 	for i, r := range s.Rows {
 		first, repeated := seen[r.ID]
 		if repeated && r.ID != "" {
-			fault = fmt.Sprintf("%s: the id %s is also at %s", s.place(i), table.Excerpt(r.ID), s.place(first))
+			fault = fmt.Sprintf("%s: the id %s is also at %s", s.Place(i), table.Excerpt(r.ID), s.Place(first))
 			break
 		} else if !repeated {
 			seen[r.ID] = i
@@ -112,7 +112,7 @@ func (s *Set) settleIDs() {
 	}
 	first, missing := seen[""]
 	if missing && len(seen) > 1 && fault == "" {
-		fault = s.place(first) + ": this row has no id, though others do"
+		fault = s.Place(first) + ": this row has no id, though others do"
 	}
 	if fault != "" {
 		s.Warnings = append(s.Warnings, fault+"; rows are numbered from 1 instead, and the file's own ids stay in answers.csv")

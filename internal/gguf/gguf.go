@@ -90,13 +90,22 @@ func (f *File) Embeds() bool { return f.Pooling != PoolNone || !f.Causal }
 // Thinks reports whether the model reasons in a thinking block before it answers.
 func (f *File) Thinks() bool { return strings.Contains(f.Template, "</think>") }
 
+// SkipsThinking reports whether a model that Thinks can be told not to.
+func (f *File) SkipsThinking() bool { return strings.Contains(f.Template, "enable_thinking") }
+
 // CheckChat says why the model cannot hold a conversation, if it cannot.
 func (f *File) CheckChat() error {
+	if !f.Embeds() && f.Template == "" {
+		return fmt.Errorf("%s has no chat template, so it is not a chat model: use the model's Instruct version", f.Path())
+	}
+	return f.CheckText()
+}
+
+// CheckText says why the model cannot continue a text, if it cannot.
+func (f *File) CheckText() error {
 	switch {
 	case f.Embeds():
 		return fmt.Errorf("%s is an embedding model and cannot write replies: give it as --embed-model, and a chat model as --model", f.Path())
-	case f.Template == "":
-		return fmt.Errorf("%s has no chat template, so it is not a chat model: use the model's Instruct version", f.Path())
 	case f.Context < 2:
 		return fmt.Errorf("%s does not state its context length: fetch or convert it again", f.Path())
 	}

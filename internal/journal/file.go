@@ -10,6 +10,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"cure/internal/badinput"
 )
 
 // ErrWrite is wrapped by the error for a record that could not be stored.
@@ -53,6 +55,31 @@ func (f *file) scan(visit func(line int, at span, r *record) error) error {
 			return err
 		}
 	}
+}
+
+// load calls visit for each intact record, and warns of the others with their fate.
+func (f *file) load(path, fate string, warn func(string), visit func(span, *record) error) error {
+	var damaged []int
+	known := 0
+	err := f.scan(func(line int, at span, r *record) error {
+		switch {
+		case r == nil:
+			damaged = append(damaged, line)
+			return nil
+		case r.Settings != nil && r.Settings.Format > format:
+			return badinput.Errorf("%s has format %d, and this version of cure reads up to %d: upgrade cure", path, r.Settings.Format, format)
+		case *r != record{}:
+			known++
+		}
+		return visit(at, r)
+	})
+	if err == nil && known == 0 && !f.isNew() {
+		return badinput.Errorf("%s is not a journal of cure: choose another folder", path)
+	}
+	if err == nil && len(damaged) > 0 {
+		warn(fmt.Sprintf("%s:%d: damaged records (%d in all) are %s", path, damaged[0], len(damaged), fate))
+	}
+	return err
 }
 
 // isNew reports whether the file is empty, or has only part of its first record.

@@ -8,17 +8,19 @@ import (
 	"cure/llm"
 )
 
-// Usage counts one invocation's work.
+// Usage counts one command's work.
 type Usage struct {
 	// Generations counts the new replies, and the token counts are theirs.
 	Generations     int `json:"generations"`
 	PromptTokens    int `json:"prompt_tokens"`
 	CachedTokens    int `json:"cached_tokens"`
 	GeneratedTokens int `json:"generated_tokens"`
-	// Reused counts the different replies taken from earlier invocations.
+	// Reused counts the different replies taken from earlier commands.
 	Reused int `json:"reused_generations"`
 	// Replayed counts the requests answered with those.
 	Replayed int `json:"-"`
+	// Busy is the time that the new replies took.
+	Busy time.Duration `json:"-"`
 }
 
 // Usage returns the counts so far.
@@ -31,11 +33,21 @@ func (j *Journal) Usage() Usage {
 // Wrap returns a Generator that asks model only for replies that are neither
 // stored nor under way, and stores each before it is delivered. Errors are
 // not stored.
-func (j *Journal) Wrap(model llm.Generator) llm.Generator { return generator{j, model} }
+func (j *Journal) Wrap(model llm.Generator) llm.Generator {
+	return generator{j, model, j.settings.Model.Digest, false}
+}
+
+// WrapScorer is Wrap for the scores of the model with that digest. Their
+// prompts are not stored, since each repeats all the steps before it.
+func (j *Journal) WrapScorer(model llm.Generator, digest string) llm.Generator {
+	return generator{j, model, digest, true}
+}
 
 type generator struct {
 	*Journal
-	model llm.Generator
+	model  llm.Generator
+	digest string
+	scores bool
 }
 
 // A flight is a generation under way. It is canceled when its last waiter leaves.
@@ -48,7 +60,7 @@ type flight struct {
 }
 
 func (g generator) Generate(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	key := g.Key(req)
+	key := KeyOf(g.digest, req)
 	for ctx.Err() == nil {
 		stored, f, joined := g.find(ctx, key, req)
 		if stored != nil {
@@ -110,6 +122,9 @@ func (g generator) fly(ctx context.Context, f *flight, key Key, req llm.Request)
 	started := g.tick(1)
 	f.reply, f.err = g.model.Generate(ctx, req)
 	if took := g.tick(-1) - started; f.err == nil {
+		if g.scores {
+			req.Messages = nil
+		}
 		f.err = g.store(key, req, f.reply, took)
 	}
 	g.mu.Lock()
@@ -127,6 +142,7 @@ func (j *Journal) tick(by int) time.Duration {
 // store writes only the turns that follow the latest stored reply in the conversation.
 func (j *Journal) store(key Key, req llm.Request, reply llm.Reply, took time.Duration) error {
 	g := &generation{Key: key, Turns: req.Messages, Seed: req.Seed, Reply: reply, Seconds: took.Round(time.Microsecond).Seconds()}
+	g.Partial = req.Messages == nil || req.Until != "" || req.Prefix != ""
 	var turns thread
 	for i, m := range req.Messages {
 		turns = turns.then(m)
@@ -142,7 +158,12 @@ func (j *Journal) store(key Key, req llm.Request, reply llm.Reply, took time.Dur
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.remember(key, &entry{at: at, thread: turns.thenReply(reply)})
+	e := &entry{at: at}
+	if !g.Partial {
+		e.thread = turns.thenReply(reply)
+	}
+	j.remember(key, e)
+	j.usage.Busy += took
 	j.usage.Generations++
 	j.usage.PromptTokens += reply.PromptTokens
 	j.usage.CachedTokens += reply.CachedTokens

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/gofrs/flock"
 
@@ -22,7 +21,7 @@ import (
 // FileName is the journal's name in a run's folder.
 const FileName = "journal.jsonl"
 
-// A Journal is open for one invocation. It is safe for concurrent use.
+// A Journal is open for one command. Its generators are safe for concurrent use.
 type Journal struct {
 	path     string
 	file     *file
@@ -30,9 +29,9 @@ type Journal struct {
 	settings Settings
 	working  sync.WaitGroup // generations in flight
 
-	// What earlier invocations stored for this data and embedding model.
-	questions map[string]bool
-	neighbors map[string][]Neighbor
+	invocations int
+	questions   map[questionID]bool
+	neighbors   map[neighborsID][]Neighbor
 
 	mu      sync.Mutex // guards the rest
 	stored  map[Key]*entry
@@ -45,17 +44,17 @@ type Journal struct {
 // An entry finds a stored generation. Its text stays on the disk.
 type entry struct {
 	at     span
-	thread thread // its conversation with the reply; zero if its parent is lost
+	thread thread // its conversation with the reply; zero if it is partial or its parent is lost
 	// earlier says that an earlier invocation stored it, used that this one asked for it.
 	earlier, used bool
 }
 
-// Open starts an invocation in a run's folder, which it creates if need be.
-// Damaged records are skipped with a warning.
+// Open takes a run's folder, which it creates if need be, for a command whose
+// settings agree with the earlier ones. Damaged records are skipped with a warning.
 func Open(dir string, settings Settings, warn func(string)) (_ *Journal, err error) {
 	j := &Journal{
 		path: filepath.Join(dir, FileName), settings: settings,
-		questions: map[string]bool{}, neighbors: map[string][]Neighbor{},
+		questions: map[questionID]bool{}, neighbors: map[neighborsID][]Neighbor{},
 		stored: map[Key]*entry{}, threads: map[thread]Key{}, flights: map[Key]*flight{},
 	}
 	if err := j.acquire(dir); err != nil {
@@ -66,17 +65,11 @@ func Open(dir string, settings Settings, warn func(string)) (_ *Journal, err err
 			_ = j.Close()
 		}
 	}()
-	if err := j.load(warn); err != nil {
+	if err := j.file.load(j.path, "skipped, and their work is done again", warn, j.index); err != nil {
 		return nil, err
 	}
-	if err := j.file.cutTail(); err != nil {
-		return nil, err
-	}
-	j.settings.Format, j.settings.Started = format, time.Now().UTC().Truncate(time.Second)
-	j.settings.Invocation++
-	_, err = j.file.append(record{Settings: &j.settings})
 	atomicfile.SyncDir(dir)
-	return j, err
+	return j, j.file.cutTail()
 }
 
 // acquire opens the file for this process alone. It holds private questions,
@@ -101,38 +94,17 @@ func (j *Journal) acquire(dir string) error {
 	return nil
 }
 
-func (j *Journal) load(warn func(string)) error {
-	var damaged []int
-	known := 0
-	j.settings.Invocation = 0
-	err := j.file.scan(func(line int, at span, r *record) error {
-		if r == nil {
-			damaged = append(damaged, line)
-			return nil
-		}
-		if *r != (record{}) {
-			known++
-		}
-		return j.index(at, r)
-	})
-	if err == nil && known == 0 && !j.file.isNew() {
-		return badinput.Errorf("%s is not a journal of cure: choose another folder with --run-dir", j.path)
-	}
-	if err == nil && len(damaged) > 0 {
-		warn(fmt.Sprintf("%s:%d: damaged records (%d in all) are skipped, and their work is done again", j.path, damaged[0], len(damaged)))
-	}
-	return err
-}
-
 func (j *Journal) index(at span, r *record) error {
 	switch {
 	case r.Settings != nil:
-		j.settings.Invocation = max(j.settings.Invocation, r.Settings.Invocation)
+		j.invocations = max(j.invocations, r.Settings.Invocation)
 		return j.check(*r.Settings)
-	case r.Question != nil && r.Question.Data == j.settings.Data:
-		j.questions[r.Question.ID] = true
-	case r.Neighbors != nil && r.Neighbors.Data == j.settings.Data && r.Neighbors.EmbedModel == j.settings.EmbedModel.Digest:
-		j.neighbors[r.Neighbors.ID] = r.Neighbors.Found
+	case r.Question != nil:
+		j.questions[questionID{r.Question.Data, r.Question.ID}] = true
+	case r.Neighbors != nil:
+		j.neighbors[neighborsID{r.Neighbors.Search, r.Neighbors.ID}] = r.Neighbors.Found
+	case r.Generation != nil && r.Generation.Partial:
+		j.remember(r.Generation.Key, &entry{at: at, earlier: true})
 	case r.Generation != nil:
 		g, e := r.Generation, &entry{at: at, earlier: true}
 		if parent := j.stored[g.Parent]; g.Parent == (Key{}) {
@@ -147,9 +119,6 @@ func (j *Journal) index(at span, r *record) error {
 
 // check refuses to mix this invocation's replies with those of earlier settings.
 func (j *Journal) check(old Settings) error {
-	if old.Format > format {
-		return badinput.Errorf("%s has format %d, and this version of cure reads up to %d: upgrade cure", j.path, old.Format, format)
-	}
 	now := j.settings
 	var differences []string
 	if old.Model.Digest != now.Model.Digest {
@@ -173,47 +142,8 @@ func (j *Journal) check(old Settings) error {
 
 // Fingerprint is a short hash of the settings that must be the same throughout a journal.
 func (s Settings) Fingerprint() string {
-	key := keyOf(fmt.Sprint(s.Model.Digest, " ", s.Seed), thread{}, s.Sampling, 0)
+	key := KeyOf(fmt.Sprint(s.Model.Digest, " ", s.Seed), llm.Request{Sampling: s.Sampling})
 	return fmt.Sprintf("%x", key[:4])
-}
-
-// Key returns the key under which a request's reply is stored.
-func (j *Journal) Key(req llm.Request) Key {
-	return keyOf(j.settings.Model.Digest, thread{}.then(req.Messages...), req.Sampling, req.Seed)
-}
-
-// AddQuestions stores those of this invocation's questions that are not stored yet.
-func (j *Journal) AddQuestions(questions []Question) error {
-	var records []record
-	for _, q := range questions {
-		if q.Data = j.settings.Data; !j.questions[q.ID] {
-			records = append(records, record{Question: &q})
-		}
-	}
-	_, err := j.file.append(records...)
-	return err
-}
-
-// Neighbors returns what an earlier invocation found for a question, with the
-// same data and embedding model.
-func (j *Journal) Neighbors(id string) []Neighbor { return j.neighbors[id] }
-
-// AddNeighbors stores what this invocation has found.
-func (j *Journal) AddNeighbors(found []Neighbors) error {
-	records := make([]record, len(found))
-	for i, n := range found {
-		n.Data, n.EmbedModel = j.settings.Data, j.settings.EmbedModel.Digest
-		records[i].Neighbors = &n
-	}
-	_, err := j.file.append(records...)
-	return err
-}
-
-// AddResult stores a finished question.
-func (j *Journal) AddResult(r Result) error {
-	r.Invocation, r.Data = j.settings.Invocation, j.settings.Data
-	_, err := j.file.append(record{Result: &r})
-	return err
 }
 
 // Close waits for the generations in flight, whose callers must have left.

@@ -43,6 +43,9 @@ func (m *model) Generate(ctx context.Context, _ llm.Request) (llm.Reply, error) 
 func open(t *testing.T, dir string) (j *journal.Journal, warnings []string) {
 	t.Helper()
 	j, err := journal.Open(dir, settings, func(w string) { warnings = append(warnings, w) })
+	if err == nil {
+		_, err = j.Begin(settings)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -153,9 +156,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestKeysAreStable(t *testing.T) {
-	j, _ := open(t, t.TempDir())
-	defer j.Close()
-	key := j.Key(llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "hi"}}, Sampling: settings.Sampling, Seed: 2147483647})
+	key := journal.KeyOf(settings.Model.Digest, llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "hi"}}, Sampling: settings.Sampling, Seed: 2147483647})
 	if got := fmt.Sprintf("%x", key[:]); got != "e8b18d84a5f010c1bf3f8d7bc21e37f6" {
 		t.Errorf("got %s: stored runs would not be found", got)
 	}

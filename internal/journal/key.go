@@ -39,21 +39,31 @@ func (t thread) thenReply(r llm.Reply) thread {
 	return t.then(llm.Message{Role: llm.Assistant, Content: r.Text})
 }
 
-// keyOf hashes a line for each field that is set, so that a field added to
-// llm.Request changes no existing key. Stored runs depend on this encoding.
-func keyOf(model string, turns thread, s llm.Sampling, seed int32) Key {
-	text := fmt.Appendf(nil, "cure request 1\nmodel %s\nmessages %x\n", model, turns)
+// KeyOf returns the key of a request to the model with that digest. It hashes
+// a line for each field that is set, so that a field added to llm.Request
+// changes no existing key. Stored runs depend on this encoding.
+func KeyOf(model string, req llm.Request) Key {
+	text := fmt.Appendf(nil, "cure request 1\nmodel %s\nmessages %x\n", model, thread{}.then(req.Messages...))
 	for _, field := range []struct {
 		name  string
 		value float64
 	}{
-		{"temperature", s.Temperature},
-		{"top_p", s.TopP},
-		{"max_tokens", float64(s.MaxTokens)},
-		{"seed", float64(seed)},
+		{"temperature", req.Temperature},
+		{"top_p", req.TopP},
+		{"max_tokens", float64(req.MaxTokens)},
+		{"seed", float64(req.Seed)},
 	} {
 		if field.value != 0 {
 			text = fmt.Appendf(text, "%s %s\n", field.name, strconv.FormatFloat(field.value, 'f', -1, 64))
+		}
+	}
+	set := map[bool]string{true: "true"}
+	for _, field := range [][2]string{
+		{"no_thinking", set[req.NoThinking]}, {"prefix", req.Prefix}, {"until", req.Until},
+		{"logprob", set[req.LogProb]}, {"for", req.Weigh.For}, {"against", req.Weigh.Against},
+	} {
+		if field[1] != "" {
+			text = fmt.Appendf(text, "%s %d %s\n", field[0], len(field[1]), field[1])
 		}
 	}
 	sum := sha256.Sum256(text)

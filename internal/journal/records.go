@@ -19,9 +19,9 @@ type record struct {
 	Result     *Result     `json:"result,omitempty"`
 }
 
-// Settings describe one invocation.
+// Settings describe one Part.
 type Settings struct {
-	// Format, Invocation and Started are filled in by Open. Invocations count from 1.
+	// Format, Invocation and Started are filled in by Begin. Invocations count from 1.
 	Format     int       `json:"format"`
 	Invocation int       `json:"invocation"`
 	Started    time.Time `json:"started"`
@@ -37,14 +37,27 @@ type Settings struct {
 	EmbedBackend string   `json:"embed_backend"`
 	EmbedModel   Model    `json:"embed_model"`
 	// Dataset is the data's name, and Data the digest of its questions.
-	Dataset   string `json:"dataset"`
-	Data      string `json:"data"`
-	Method    string `json:"method"`
-	Samples   int    `json:"n"`
+	Dataset string `json:"dataset"`
+	Data    string `json:"data"`
+	// Questions counts those that were to be answered, by each of Arms in each of Trials.
+	Questions int    `json:"questions"`
+	Arms      []Arm  `json:"methods"`
+	Trials    int    `json:"trials"`
 	Neighbors int    `json:"neighbors"`
 	EarlyStop string `json:"early_stop"`
 	Match     string `json:"match"`
 	System    string `json:"system"`
+
+	// The rest is missing where it is the default, or where no method uses it.
+	Vote  string `json:"vote,omitempty"`
+	Think string `json:"think,omitempty"`
+	// Prompts has those that differ from the defaults, by their names in a file of prompts.
+	Prompts map[string]string `json:"prompts,omitempty"`
+	// Pool is the digest of the labeled questions that neighbors come from.
+	Pool            string `json:"pool,omitempty"`
+	Scorer          string `json:"scorer,omitempty"`
+	Tree            string `json:"tree,omitempty"`
+	SearchMaxTokens int    `json:"search_max_tokens,omitempty"`
 }
 
 // A Model is identified by its digest. The rest is for people.
@@ -69,13 +82,21 @@ type Question struct {
 
 // Neighbors are what an embedding model found for a question, most similar first.
 type Neighbors struct {
-	Data       string     `json:"data"`
-	EmbedModel string     `json:"embed_model"`
-	ID         string     `json:"id"`
-	Found      []Neighbor `json:"found"`
+	Search
+	ID    string     `json:"id"`
+	Found []Neighbor `json:"found"`
 }
 
-// A Neighbor is another question of the same data.
+// A Search says what neighbors depend on: the digests of the data, of any
+// other pool and of the embedding model, and any other instruction for that.
+type Search struct {
+	Data        string `json:"data"`
+	EmbedModel  string `json:"embed_model"`
+	Pool        string `json:"pool,omitempty"`
+	Instruction string `json:"instruction,omitempty"`
+}
+
+// A Neighbor is a question of the pool.
 type Neighbor struct {
 	ID         string  `json:"id"`
 	Similarity float32 `json:"similarity"`
@@ -89,50 +110,8 @@ type generation struct {
 	Turns  []llm.Message `json:"turns"`
 	Seed   int32         `json:"seed"`
 	Reply  llm.Reply     `json:"reply"`
+	// Partial marks a step, whose earlier steps are left out, or a score, whose turns are.
+	Partial bool `json:"partial,omitempty"`
 	// Seconds is its share of the time that the model was at work.
 	Seconds float64 `json:"seconds"`
-}
-
-// A Result is a finished question.
-type Result struct {
-	// Invocation is filled in by AddResult.
-	Invocation int    `json:"invocation"`
-	Data       string `json:"data"`
-	ID         string `json:"id"`
-	Method     string `json:"method"`
-	Samples    int    `json:"n"`
-	Trial      int    `json:"trial"`
-	Status     string `json:"status"`
-	Error      string `json:"error,omitempty"`
-	// Correct is missing for a question without a gradable gold, and for one that failed.
-	Correct *bool   `json:"correct,omitempty"`
-	Rounds  []Round `json:"rounds,omitempty"`
-	Vote    Vote    `json:"vote,omitzero"`
-}
-
-// A Round is the practice on one neighbor.
-type Round struct {
-	Neighbor string   `json:"neighbor"`
-	Label    Vote     `json:"label"`
-	Lessons  []Lesson `json:"lessons"`
-}
-
-// A Lesson is one conversation's part in a Round.
-type Lesson struct {
-	Prediction Sample `json:"prediction"`
-	Agreed     bool   `json:"agreed"`
-	Refinement Sample `json:"refinement"`
-}
-
-// A Vote has the samples that it needed, in order.
-type Vote struct {
-	Answer  string         `json:"answer,omitempty"`
-	Counts  map[string]int `json:"counts"`
-	Samples []Sample       `json:"samples"`
-}
-
-// A Sample is a generation and the answer that was read from it.
-type Sample struct {
-	Key    Key    `json:"key"`
-	Answer string `json:"answer,omitempty"`
 }

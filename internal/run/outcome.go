@@ -1,23 +1,20 @@
 package run
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-	"path/filepath"
+	"time"
 
-	"cure/internal/atomicfile"
-	"cure/internal/dataset"
 	"cure/internal/journal"
+	"cure/internal/report"
 	"cure/llm"
 	"cure/pipeline"
 )
 
-// The files in a run's folder that hold the latest invocation's results.
+// The files in a run's folder that hold the latest command's results.
 const (
 	AnswersFile = "answers.jsonl"
 	SheetFile   = "answers.csv"
 	SummaryFile = "summary.json"
+	ReportFile  = "report.html"
 )
 
 // A Status says what became of a question.
@@ -25,27 +22,28 @@ type Status string
 
 // A question on which the model gave no answer is done; one that failed is not.
 const (
-	Answered   Status = "answered"
-	Unanswered Status = "unanswered"
-	Failed     Status = "failed"
+	Answered   Status = journal.Answered
+	Unanswered Status = journal.Unanswered
+	Failed     Status = journal.Failed
 )
 
-// An Outcome is what an invocation leaves in its folder, besides the journal.
+// An Outcome is what a command leaves in its folder, besides the journal.
 type Outcome struct {
 	Answers []Answer
 	Summary Summary
+
+	byPart [][]Answer
 }
 
 // An Answer is a line of AnswersFile.
 type Answer struct {
-	Dataset string  `json:"dataset"`
-	ID      string  `json:"id"`
-	Method  string  `json:"method"`
-	Samples int     `json:"n"`
-	Trial   int     `json:"trial"`
-	Status  Status  `json:"status"`
-	Answer  *string `json:"answer"`
-	Gold    *string `json:"gold"`
+	Dataset string `json:"dataset"`
+	ID      string `json:"id"`
+	journal.Arm
+	Trial  int     `json:"trial"`
+	Status Status  `json:"status"`
+	Answer *string `json:"answer"`
+	Gold   *string `json:"gold"`
 	// Ungradable marks a gold that only a reader can judge.
 	Ungradable bool `json:"ungradable,omitempty"`
 	// Correct is nil without a gradable gold, and for a question that failed.
@@ -56,7 +54,11 @@ type Answer struct {
 	Drawn     int      `json:"drawn"`
 	CutOff    int      `json:"cut_off"`
 	Neighbors []string `json:"neighbors"`
+	Match     string   `json:"match"`
 	Error     string   `json:"error,omitempty"`
+
+	index int // of its row
+	tied  bool
 }
 
 // A Summary is the contents of SummaryFile.
@@ -70,16 +72,20 @@ type Summary struct {
 	Accuracy *float64 `json:"accuracy"`
 	// Deviations say where the backend could not run the model as the paper did.
 	Deviations []string `json:"deviations,omitempty"`
+	// Report is missing if no question was finished.
+	Report *report.Report `json:"report,omitempty"`
 }
 
 // A Score counts one method's answers on one set.
 type Score struct {
-	Dataset    string `json:"dataset"`
-	Method     string `json:"method"`
-	Samples    int    `json:"n"`
-	Answered   int    `json:"answered"`
-	Unanswered int    `json:"unanswered"`
-	Failed     int    `json:"failed"`
+	Dataset string `json:"dataset"`
+	journal.Arm
+	Match string `json:"match"`
+	// Planned counts the questions, once for each trial, as do the others.
+	Planned    int `json:"planned"`
+	Answered   int `json:"answered"`
+	Unanswered int `json:"unanswered"`
+	Failed     int `json:"failed"`
 	// Review counts the questions that SheetFile flags.
 	Review int `json:"review"`
 	// Ungradable counts those whose gold only a reader can judge.
@@ -110,13 +116,14 @@ func Optional(text string) *string {
 	return &text
 }
 
-func (j Job) grade(t *task, vote pipeline.Vote, failure error) Answer {
+func grade(p *part, arm journal.Arm, t task, near []neighbor, solver *pipeline.Solver, vote pipeline.Vote, failure error) Answer {
 	a := Answer{
-		Dataset: j.Data.Name, ID: t.row.ID, Method: method, Samples: j.Solver.Samples, Trial: j.Solver.Trial,
+		Dataset: p.Data.Name, ID: t.row.ID, Arm: arm, Trial: t.trial,
 		Status: Answered, Answer: Optional(vote.Answer), Gold: Optional(t.row.Gold), Votes: Counts(vote), Drawn: len(vote.Samples),
-		Ungradable: t.row.Ungradable,
+		Ungradable: t.row.Ungradable, Neighbors: []string{}, Match: p.settings.Match, index: t.index,
+		tied: len(vote.Counts) > 1 && vote.Counts[1].Weight == vote.Counts[0].Weight,
 	}
-	for _, n := range t.neighbors {
+	for _, n := range near {
 		a.Neighbors = append(a.Neighbors, n.ID)
 	}
 	for _, s := range vote.Samples {
@@ -132,55 +139,59 @@ func (j Job) grade(t *task, vote pipeline.Vote, failure error) Answer {
 		a.Status = Unanswered
 	}
 	if a.Gold != nil && !a.Ungradable {
-		a.Correct = new(j.Solver.Rule(t.row.Question).Equal(t.row.Gold, vote.Answer))
+		a.Correct = new(solver.Rule(t.row.Question).Equal(t.row.Gold, vote.Answer))
 	}
 	return a
 }
 
-func (j Job) summarize(questions int, answers []Answer, usage journal.Usage) Summary {
-	s := Score{Dataset: j.Data.Name, Method: method, Samples: j.Solver.Samples}
-	byStatus := map[Status]*int{Answered: &s.Answered, Unanswered: &s.Unanswered, Failed: &s.Failed}
-	for _, a := range answers {
-		*byStatus[a.Status]++
-		s.Drawn += a.Drawn
-		s.CutOff += a.CutOff
-		if a.Ungradable {
-			s.Ungradable++
-		}
-		if a.result().Review != "" {
-			s.Review++
-		}
-		if a.Correct != nil {
-			s.Graded++
-			if *a.Correct {
-				s.Correct++
-			}
-		}
-	}
-	if s.Graded > 0 {
-		s.Accuracy = new(float64(s.Correct) / float64(s.Graded))
-	}
-	return Summary{Questions: questions, Usage: usage, Results: []Score{s}, Accuracy: s.Accuracy, Deviations: j.Backend.Describe().Deviations}
+// is reports whether an answer is by an arm, whose number of samples may have been left to be found.
+func (a Answer) is(arm journal.Arm) bool {
+	return a.Method == arm.Method && a.Matches == arm.Matches && (arm.Matches > 0 || a.Samples == arm.Samples)
 }
 
-func (j Job) write(o *Outcome, results []dataset.Result) error {
-	var lines bytes.Buffer
-	encoder := json.NewEncoder(&lines)
-	encoder.SetEscapeHTML(false)
-	for _, a := range o.Answers {
-		if err := encoder.Encode(a); err != nil {
-			return err
+// add takes a part's answers, and scores each of its methods.
+func (o *Outcome) add(p *part, answers []Answer) {
+	o.Answers, o.byPart = append(o.Answers, answers...), append(o.byPart, answers)
+	for _, arm := range p.Arms {
+		s := Score{Dataset: p.Data.Name, Arm: arm, Match: p.settings.Match, Planned: len(p.rows) * p.Trials}
+		for _, a := range answers {
+			if a.is(arm) {
+				s.count(a)
+			}
+		}
+		if s.Graded > 0 {
+			s.Accuracy = new(float64(s.Correct) / float64(s.Graded))
+		}
+		o.Summary.Results = append(o.Summary.Results, s)
+	}
+}
+
+func (s *Score) count(a Answer) {
+	*map[Status]*int{Answered: &s.Answered, Unanswered: &s.Unanswered, Failed: &s.Failed}[a.Status]++
+	s.Samples = a.Samples
+	s.Drawn += a.Drawn
+	s.CutOff += a.CutOff
+	if a.Ungradable {
+		s.Ungradable++
+	}
+	if a.result().Review != "" {
+		s.Review++
+	}
+	if a.Correct != nil {
+		s.Graded++
+		if *a.Correct {
+			s.Correct++
 		}
 	}
-	err := atomicfile.Write(filepath.Join(o.Summary.Dir, AnswersFile), lines.Bytes(), 0o600)
-	if err == nil {
-		err = atomicfile.WriteJSON(filepath.Join(o.Summary.Dir, SummaryFile), o.Summary, 0o600)
+}
+
+func (o *Outcome) summarize(j Job, usage journal.Usage, took time.Duration) {
+	s := &o.Summary
+	s.Dir, s.Usage, s.Seconds, s.Deviations = j.Dir, usage, took.Round(time.Millisecond).Seconds(), j.Backend.Describe().Deviations
+	for _, p := range j.sets() {
+		s.Questions += len(j.rows(p))
 	}
-	if err == nil {
-		err = j.writeSheets(o.Summary.Dir, results)
+	if len(s.Results) == 1 {
+		s.Accuracy = s.Results[0].Accuracy
 	}
-	if err != nil {
-		return fmt.Errorf("cannot write the results (%w): the journal keeps the replies, so run the same command again", err)
-	}
-	return nil
 }

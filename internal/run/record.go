@@ -1,37 +1,81 @@
 package run
 
 import (
+	"bytes"
+	"slices"
+
 	"cure/internal/journal"
+	"cure/llm"
 	"cure/pipeline"
 )
 
-// record puts a result in the journal's terms, with keys in place of text.
-func (f *folder) record(a Answer, result pipeline.Result) journal.Result {
-	r := journal.Result{ID: a.ID, Method: a.Method, Samples: a.Samples, Trial: a.Trial, Status: string(a.Status), Error: a.Error, Correct: a.Correct}
+// A recorder puts a result in the journal's terms, with keys in place of text.
+type recorder struct {
+	solver *pipeline.Solver
+	// The digests of the chat model, and of any labeled pool.
+	model, pool string
+}
+
+func (c recorder) result(f finished, arm journal.Arm, near []neighbor, result pipeline.Result) journal.Result {
+	a := f.answer
+	r := journal.Result{ID: a.ID, Arm: arm, Trial: a.Trial, Status: string(a.Status), Error: a.Error, Correct: a.Correct}
 	if a.Status == Failed {
 		return r
 	}
-	r.Vote = f.recordVote(result.Vote)
-	for _, round := range result.Rounds {
-		stored := journal.Round{Neighbor: round.Neighbor.ID, Label: f.recordVote(round.Label)}
-		for _, l := range round.Lessons {
-			stored.Lessons = append(stored.Lessons, journal.Lesson{
-				Prediction: f.recordSample(l.Prediction), Agreed: l.Agreed, Refinement: f.recordSample(l.Refinement),
-			})
+	r.Vote = c.vote(result.Vote)
+	for i, round := range result.Rounds {
+		stored := c.round(round, near[len(near)-1-i])
+		if methodOf(arm).Neighbors == pipeline.Labeled {
+			stored.Pool = c.pool
 		}
 		r.Rounds = append(r.Rounds, stored)
 	}
+	named := r.Needs()
+	for key := range f.tokens {
+		if !named[key] {
+			r.Others = append(r.Others, key)
+		}
+	}
+	slices.SortFunc(r.Others, func(a, b journal.Key) int { return bytes.Compare(a[:], b[:]) })
 	return r
 }
 
-func (f *folder) recordVote(v pipeline.Vote) journal.Vote {
-	stored := journal.Vote{Answer: v.Answer, Counts: Counts(v)}
-	for _, s := range v.Samples {
-		stored.Samples = append(stored.Samples, f.recordSample(s))
+func (c recorder) round(round pipeline.Round, near neighbor) journal.Round {
+	rule := c.solver.Rule(near.Question)
+	stored := journal.Round{Neighbor: near.ID, Similarity: near.similarity, Label: c.vote(round.Label)}
+	if len(round.Label.Samples) > 0 && near.Gold != "" && !near.Ungradable {
+		stored.LabelCorrect = new(rule.Equal(near.Gold, round.Label.Answer))
+	}
+	for _, l := range round.Lessons {
+		stored.Lessons = append(stored.Lessons, journal.Lesson{
+			Prediction: c.sample(l.Prediction), Agreed: l.Agreed, Refinement: c.sample(l.Refinement),
+			Changed: l.Refinement.Answer != "" && !rule.Equal(l.Prediction.Answer, l.Refinement.Answer),
+		})
 	}
 	return stored
 }
 
-func (f *folder) recordSample(s pipeline.Sample) journal.Sample {
-	return journal.Sample{Key: f.journal.Key(s.Request), Answer: s.Answer}
+func (c recorder) vote(v pipeline.Vote) journal.Vote {
+	stored := journal.Vote{Answer: v.Answer, Counts: Counts(v)}
+	for _, s := range v.Samples {
+		stored.Samples = append(stored.Samples, c.sample(s))
+	}
+	return stored
+}
+
+func (c recorder) sample(s pipeline.Sample) journal.Sample {
+	if s.Request.Messages == nil {
+		return journal.Sample{}
+	}
+	stored := journal.Sample{Answer: s.Answer, CutOff: s.Reply.Stop == llm.StopLength}
+	if s.Weight != 1 {
+		stored.Weight = new(s.Weight)
+	}
+	for _, step := range s.Steps {
+		stored.Steps = append(stored.Steps, journal.KeyOf(c.model, step.Request))
+	}
+	if s.Steps == nil {
+		stored.Key = journal.KeyOf(c.model, s.Request)
+	}
+	return stored
 }

@@ -10,195 +10,148 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"cure/internal/backend"
 	"cure/internal/dataset"
 	"cure/internal/journal"
-	"cure/llm"
+	"cure/pipeline"
 )
 
-// method is the one method that a Job runs.
-const method = "cure"
-
-// maxFailuresShown keeps a run in which everything fails from flooding the terminal.
-const maxFailuresShown = 5
-
-// A folder is a Job at work in a run's folder.
-type folder struct {
-	Job
-	journal  *journal.Journal
-	failures atomic.Int64
-	sameness sameness
-	// outage is the failure after which no further question is begun.
-	outage atomic.Pointer[error]
-}
-
-// Run answers the first limit questions, or all if limit is 0, in the folder
-// dir, or in one named for the job if dir is empty. Once it has begun to
-// answer, it returns what is finished along with any error.
-func (j Job) Run(ctx context.Context, dir string, limit int) (_ *Outcome, err error) {
-	started, settings := time.Now(), j.settings()
-	dir = cmp.Or(dir, defaultDir(settings))
-	rows := j.Data.Rows[:min(cmp.Or(limit, len(j.Data.Rows)), len(j.Data.Rows))]
-	if err := j.checkOutputs(dir, len(rows)); err != nil {
+// Run answers the job's questions in its folder. Once it has begun to answer,
+// it returns what is finished along with any error.
+func (j Job) Run(ctx context.Context) (_ *Outcome, err error) {
+	started := time.Now()
+	j.Dir = j.folder()
+	if err := j.checkOutputs(); err != nil {
 		return nil, err
 	}
-	f := &folder{Job: j}
-	if f.journal, err = journal.Open(dir, settings, j.Display.Warn); err != nil {
-		return nil, err
-	}
-	defer func() { err = cmp.Or(err, f.journal.Close()) }()
-
-	tasks, err := f.plan(ctx, rows)
+	judge, err := j.checkAbilities(ctx)
 	if err != nil {
 		return nil, err
 	}
-	model, err := j.start(ctx, tasks)
+	book, err := journal.Open(j.Dir, j.settings(j.Parts[0]), j.Display.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer model.Close()
-	w := &watch{job: j}
-	f.Solver.Observe = w.observe
-	answers, err := f.answerAll(ctx, model, tasks)
-	w.judge()
-	f.sameness.judge(j)
+	defer func() { err = cmp.Or(err, book.Close()) }()
 
-	outcome := &Outcome{Answers: answers, Summary: j.summarize(len(rows), answers, f.journal.Usage())}
-	outcome.Summary.Dir, outcome.Summary.Seconds = dir, time.Since(started).Round(time.Millisecond).Seconds()
-	if _, missing := os.Stat(filepath.Join(dir, AnswersFile)); len(answers) == 0 && missing == nil {
+	// All neighbors come first, so that only one model is in memory at a time.
+	parts := make([]*part, len(j.Parts))
+	for i, p := range j.Parts {
+		parts[i] = j.newPart(p, j.rows(p))
+		if judge.Stated > 0 && parts[i].settings.Scorer == "self" {
+			parts[i].settings.Scorer = "self, by a stated number"
+		}
+		if err := j.plan(ctx, book, parts[i]); err != nil {
+			return nil, err
+		}
+	}
+	w, err := j.start(ctx, judge)
+	if err != nil {
+		return nil, err
+	}
+	defer w.close()
+	w.remember(book)
+
+	outcome := &Outcome{}
+	for _, p := range parts {
+		var answers []Answer
+		if err == nil {
+			answers, err = w.answerPart(ctx, p)
+		}
+		outcome.add(p, answers)
+	}
+	w.conclude()
+	outcome.summarize(j, book.Usage(), time.Since(started))
+	j.recordSpeed(book.Usage())
+	if _, missing := os.Stat(filepath.Join(j.Dir, AnswersFile)); len(outcome.Answers) == 0 && missing == nil {
 		return outcome, err // an earlier command's answers are worth more than none
 	}
-	return outcome, errors.Join(err, j.write(outcome, sheet(rows, answers)))
-}
-
-func (j Job) settings() journal.Settings {
-	b := j.Backend.Describe()
-	return journal.Settings{
-		Backend: b.Name, Model: b.Chat, Seed: j.Solver.Seed, Sampling: j.Solver.Sampling, Deviations: b.Deviations,
-		EmbedBackend: b.EmbedName, EmbedModel: b.Embedding, Dataset: j.Data.Name, Data: j.Data.Digest(),
-		Method: method, Samples: j.Solver.Samples, Neighbors: j.Neighbors,
-		EarlyStop: string(j.Solver.EarlyStop), Match: string(j.Solver.Match), System: j.Solver.System,
-	}
+	return outcome, errors.Join(err, j.write(outcome, parts))
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN._+]+`)
 
-func defaultDir(s journal.Settings) string {
-	short := func(name string) string {
-		name = strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-.")
-		return strings.ToValidUTF8(name[:min(len(name), 80)], "")
+func shortName(name string) string {
+	name = strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-.")
+	return strings.ToValidUTF8(name[:min(len(name), 80)], "")
+}
+
+func (j Job) folder() string {
+	if j.Dir != "" {
+		return j.Dir
 	}
+	var names []string
+	for _, p := range j.sets() {
+		names = append(names, p.Data.Name)
+	}
+	s := j.settings(j.Parts[0])
 	model := strings.TrimSuffix(filepath.Base(s.Model.Name), ".gguf")
-	return filepath.Join("runs", short(s.Dataset)+"-"+short(model)+"-"+s.Fingerprint())
+	return filepath.Join("runs", shortName(cmp.Or(j.Name, strings.Join(names, "+")))+"-"+shortName(model)+"-"+s.Fingerprint())
 }
 
-// plan stores the questions, and gives each row the neighbors that the
-// journal has for it, or else new ones.
-func (f *folder) plan(ctx context.Context, rows []dataset.Row) ([]*task, error) {
-	byID := make(map[string]*dataset.Row, len(f.Data.Rows))
-	questions := make([]journal.Question, len(f.Data.Rows))
-	for i, r := range f.Data.Rows {
-		byID[r.ID] = &f.Data.Rows[i]
-		questions[i] = journal.Question{ID: r.ID, Kind: string(r.Kind), Stem: r.Stem, Options: r.Options, Gold: r.Gold, Ungradable: r.Ungradable}
-	}
-	if err := f.journal.AddQuestions(questions); err != nil {
-		return nil, err
-	}
-
-	var tasks, fresh []*task
-	for _, r := range rows {
-		t, known := &task{row: r}, f.journal.Neighbors(r.ID)
-		tasks = append(tasks, t)
-		if len(known) < f.Neighbors || slices.ContainsFunc(known, func(n journal.Neighbor) bool { return byID[n.ID] == nil }) {
-			fresh = append(fresh, t)
-			continue
-		}
-		for _, n := range known[:f.Neighbors] {
-			t.add(*byID[n.ID], n.Similarity)
+// sets returns the first part of each data set.
+func (j Job) sets() (first []Part) {
+	for _, p := range j.Parts {
+		if !slices.ContainsFunc(first, func(f Part) bool { return f.Data == p.Data }) {
+			first = append(first, p)
 		}
 	}
-	if len(fresh) == 0 {
-		return tasks, nil
-	}
-	if err := f.retrieve(ctx, fresh); err != nil {
-		return nil, err
-	}
-	found := make([]journal.Neighbors, len(fresh))
-	for i, t := range fresh {
-		found[i].ID = t.row.ID
-		for k, n := range t.neighbors {
-			found[i].Found = append(found[i].Found, journal.Neighbor{ID: n.ID, Similarity: t.similarities[k]})
-		}
-	}
-	return tasks, f.journal.AddNeighbors(found)
+	return first
 }
 
-// answerAll returns the answers that were finished, in the order of the tasks.
-func (f *folder) answerAll(ctx context.Context, model backend.Generator, tasks []*task) ([]Answer, error) {
-	m := f.newMeter(len(tasks), model, func() int { return f.journal.Usage().Replayed })
-	defer f.Display.Start(fmt.Sprintf("Answering %d of %d questions", len(tasks), len(f.Data.Rows)), m.status)()
-
-	// Just enough questions start to fill the batch. More would push each
-	// other's conversations out of the cache between turns.
-	firstWave := f.Solver.Samples/2 + 1
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit((model.Parallel()+firstWave-1)/firstWave + 1)
-	answers := make([]Answer, len(tasks))
-	for _, i := range byNeighbor(tasks) {
-		if groupCtx.Err() != nil {
-			break
-		}
-		group.Go(func() (err error) {
-			if f.outage.Load() == nil {
-				answers[i], err = f.answer(groupCtx, m.count(f.journal.Wrap(model)), tasks[i])
-			}
-			return err
+// plan stores a part's settings and questions, and gives each row the
+// neighbors that the journal has for it, or else new ones.
+func (j Job) plan(ctx context.Context, book *journal.Journal, p *part) (err error) {
+	if p.journal, err = book.Begin(p.settings); err != nil {
+		return err
+	}
+	var questions []journal.Question
+	add := func(data string, r *dataset.Row) {
+		questions = append(questions, journal.Question{
+			Data: data, ID: r.ID, Kind: string(r.Kind), Stem: r.Stem, Options: r.Options, Gold: r.Gold, Ungradable: r.Ungradable,
 		})
 	}
-	err := cmp.Or(group.Wait(), ctx.Err())
-	if outage := f.outage.Load(); outage != nil && err == nil {
-		err = fmt.Errorf("%w\nFinished replies are kept: the same command carries on", *outage)
+	for i := range p.Data.Rows {
+		add(p.settings.Data, &p.Data.Rows[i])
 	}
-	return slices.DeleteFunc(answers, func(a Answer) bool { return a.Status == "" }), err
-}
-
-// byNeighbor orders the tasks so that those whose conversations open alike
-// run together, while the turns that they share are cached.
-func byNeighbor(tasks []*task) []int {
-	opening := func(i int) string { return tasks[i].neighbors[len(tasks[i].neighbors)-1].ID }
-	order, first := make([]int, len(tasks)), map[string]int{}
-	for i := range slices.Backward(order) {
-		order[i], first[opening(i)] = i, i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(first[opening(a)], first[opening(b)]) })
-	return order
-}
-
-// answer returns an error only for what ends the whole run. Any other is the
-// failure of this question alone.
-func (f *folder) answer(ctx context.Context, model *counter, t *task) (Answer, error) {
-	solver := f.Solver
-	solver.Generator = model
-	result, err := solver.CURE(ctx, t.row.Question, t.neighbors)
-	if errors.Is(err, journal.ErrWrite) || errors.Is(err, llm.ErrUnusable) || err != nil && ctx.Err() != nil {
-		return Answer{}, cmp.Or(ctx.Err(), err)
-	}
-	model.finish()
-	f.sameness.observe(f.Job, result)
-	if errors.Is(err, llm.ErrUnavailable) {
-		f.outage.CompareAndSwap(nil, new(fmt.Errorf("stopped at question %s: %w", t.row.ID, err)))
-	} else if err != nil {
-		if n := f.failures.Add(1); n <= maxFailuresShown {
-			f.Display.Warn(fmt.Sprintf("question %s failed: %v", t.row.ID, err))
-		} else if n == maxFailuresShown+1 {
-			f.Display.Warn("more questions failed: their errors are in " + AnswersFile)
+	for _, source := range p.searched() {
+		missing := j.recall(p, source, p.journal.Neighbors)
+		if len(missing) == 0 {
+			continue
+		}
+		found, err := j.retrieve(ctx, p, source, missing)
+		if err == nil {
+			err = p.journal.AddNeighbors(found)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	a := f.grade(t, result.Vote, err)
-	return a, f.journal.AddResult(f.record(a, result))
+	for _, n := range slices.Concat(p.found[pipeline.Labeled]...) { // a pool may be far larger than the data
+		add(p.settings.Pool, n.Row)
+	}
+	return p.journal.AddQuestions(questions)
+}
+
+// start loads the models that answer and score.
+func (j Job) start(ctx context.Context, judge pipeline.Judge) (*work, error) {
+	w, d := j.newWork(judge), j.Backend.Describe()
+	end := j.Display.Start("Loading "+d.Chat.Name, nil)
+	model, err := j.Backend.Start(ctx, j.context())
+	if end(); err != nil {
+		return nil, err
+	}
+	w.model, w.chat.Generator, w.judge.Generator, w.close = model, model, model, model.Close
+	if !slices.ContainsFunc(j.Parts, func(p Part) bool { return p.Shepherd && p.Any(scores) }) {
+		return w, nil
+	}
+	defer j.Display.Start("Loading "+d.Scorer.Name, nil)()
+	scorer, err := j.Backend.StartScorer(ctx, j.context())
+	if err != nil {
+		model.Close()
+		return nil, fmt.Errorf("--scorer-model: %w", err)
+	}
+	w.shepherd.Generator, w.close = scorer, func() { model.Close(); scorer.Close() }
+	return w, nil
 }

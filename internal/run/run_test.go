@@ -31,6 +31,8 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // A parrot replies with the question's stem. Everything's neighbor is the
 // first row, whose own neighbor is the second.
 type parrot struct {
+	backend.Backend // for what no test asks of it
+
 	searched, generated atomic.Int32
 	hook                func(stem string) error
 	// replies, if set, has the replies to each stem, given in turn.
@@ -81,8 +83,15 @@ func jobOn(p *parrot, content string) run.Job {
 		panic(err)
 	}
 	data.Name = "my data"
-	return run.Job{Data: data, Backend: p, Neighbors: 1, Display: progress.New(io.Discard, false),
-		Solver: pipeline.Solver{Samples: 3, Trial: 1, Sampling: llm.Sampling{TopP: 1, MaxTokens: 5}}}
+	return run.Job{
+		Parts: []run.Part{{Data: data, Arms: run.Arms([]string{"cure"}, []int{3}, 1), Trials: 1}}, Backend: p, Neighbors: 1,
+		Display: progress.New(io.Discard, false), Solver: pipeline.Solver{Sampling: llm.Sampling{TopP: 1, MaxTokens: 5}},
+	}
+}
+
+func in(j run.Job, dir string, limit int) run.Job {
+	j.Dir, j.Limit = dir, limit
+	return j
 }
 
 func answers(t *testing.T, dir string) (lines []string) {
@@ -95,7 +104,7 @@ func answers(t *testing.T, dir string) (lines []string) {
 func TestAFailedQuestionIsNotScoredAndIsRetried(t *testing.T) {
 	t.Chdir(t.TempDir())
 	p := &parrot{hook: func(stem string) error { return map[string]error{"50": llm.ErrTooLong}[stem] }}
-	outcome, err := job(p).Run(t.Context(), "", 0)
+	outcome, err := in(job(p), "", 0).Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -116,7 +125,7 @@ func TestAFailedQuestionIsNotScoredAndIsRetried(t *testing.T) {
 	}
 
 	p = &parrot{}
-	if outcome, err = job(p).Run(t.Context(), "", 0); err != nil || outcome.Summary.Dir != dir {
+	if outcome, err = in(job(p), "", 0).Run(t.Context()); err != nil || outcome.Summary.Dir != dir {
 		t.Fatalf("got %+v, %v", outcome, err)
 	}
 	want[4] = "q4 answered 50 50 true map[50:2] [q0]"
@@ -134,24 +143,24 @@ func TestAnInterruptedRunKeepsWhatIsFinished(t *testing.T) {
 		}
 		return ctx.Err()
 	}}
-	outcome, err := job(p).Run(ctx, dir, 0)
+	outcome, err := in(job(p), dir, 0).Run(ctx)
 	if got := answers(t, dir); !errors.Is(err, context.Canceled) || len(got) < 3 || len(got) > 4 || outcome.Summary.Results[0].Failed != 0 {
 		t.Fatalf("got %q, %v", got, err)
 	}
 	p.hook = nil
-	if _, err := job(p).Run(t.Context(), dir, 0); err != nil || len(answers(t, dir)) != 5 || p.generated.Load() != 21 {
+	if _, err := in(job(p), dir, 0).Run(t.Context()); err != nil || len(answers(t, dir)) != 5 || p.generated.Load() != 21 {
 		t.Errorf("%d generations in all, want 21: %v", p.generated.Load(), err)
 	}
 }
 
 func TestAnUnusableModelEndsTheRunAndKeepsEarlierAnswers(t *testing.T) {
 	dir := t.TempDir()
-	if _, err := job(&parrot{}).Run(t.Context(), dir, 0); err != nil {
+	if _, err := in(job(&parrot{}), dir, 0).Run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	broken := job(&parrot{hook: func(string) error { return llm.ErrUnusable }})
-	broken.Solver.System = "new requests"
-	if _, err := broken.Run(t.Context(), dir, 0); !errors.Is(err, llm.ErrUnusable) || len(answers(t, dir)) != 5 {
+	broken.System = new("new requests")
+	if _, err := in(broken, dir, 0).Run(t.Context()); !errors.Is(err, llm.ErrUnusable) || len(answers(t, dir)) != 5 {
 		t.Errorf("got %v, and the answers %q", err, answers(t, dir))
 	}
 }
@@ -159,7 +168,7 @@ func TestAnUnusableModelEndsTheRunAndKeepsEarlierAnswers(t *testing.T) {
 func TestResultsNameStoredRecords(t *testing.T) {
 	dir, p := t.TempDir(), &parrot{}
 	for _, limit := range []int{1, 3} {
-		if _, err := job(p).Run(t.Context(), dir, limit); err != nil || len(answers(t, dir)) != limit || p.searched.Load() != int32(limit) {
+		if _, err := in(job(p), dir, limit).Run(t.Context()); err != nil || len(answers(t, dir)) != limit || p.searched.Load() != int32(limit) {
 			t.Fatalf("limit %d: %q after %d searches: %v", limit, answers(t, dir), p.searched.Load(), err)
 		}
 	}

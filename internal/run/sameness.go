@@ -8,7 +8,7 @@ import (
 	"cure/pipeline"
 )
 
-// enoughVotes is how many neighbors must get identical samples before a run
+// enoughVotes is how many questions must get identical samples before a run
 // is warned of it. An easy question can get them by chance.
 const enoughVotes = 3
 
@@ -16,24 +16,27 @@ const enoughVotes = 3
 // makes every vote unanimous and worthless.
 type sameness struct {
 	mu        sync.Mutex // guards the rest
-	identical []string   // the neighbors whose predictions were
+	identical []string   // the questions whose samples were
 	settled   bool       // some have differed, or the warning is out
 }
 
 // observe looks at a result's first vote, whose samples share one prompt.
-func (s *sameness) observe(j Job, result pipeline.Result) {
-	if len(result.Rounds) == 0 || len(result.Rounds[0].Label.Samples) < 2 {
+func (s *sameness) observe(j Job, q pipeline.Question, result pipeline.Result) {
+	samples := result.Vote.Samples
+	if len(result.Rounds) > 0 {
+		q, samples = result.Rounds[0].Neighbor, result.Rounds[0].Label.Samples
+	}
+	if len(samples) < 2 || samples[0].Steps != nil {
 		return
 	}
-	round := result.Rounds[0]
-	first := round.Label.Samples[0].Reply
+	first := samples[0].Reply
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.settled = s.settled || slices.ContainsFunc(round.Label.Samples, func(other pipeline.Sample) bool {
+	s.settled = s.settled || slices.ContainsFunc(samples, func(other pipeline.Sample) bool {
 		return other.Reply.Text != first.Text || other.Reply.Thinking != first.Thinking
 	})
-	if !s.settled && !slices.Contains(s.identical, round.Neighbor.ID) {
-		if s.identical = append(s.identical, round.Neighbor.ID); len(s.identical) == enoughVotes {
+	if !s.settled && !slices.Contains(s.identical, q.ID) {
+		if s.identical = append(s.identical, q.ID); len(s.identical) == enoughVotes {
 			s.judge(j)
 		}
 	}

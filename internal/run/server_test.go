@@ -73,7 +73,7 @@ func wholeReplies(t *testing.T, dir string) (n int) {
 
 func allRight(t *testing.T, j run.Job, dir string) *run.Outcome {
 	t.Helper()
-	outcome, err := j.Run(t.Context(), dir, 0)
+	outcome, err := in(j, dir, 0).Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +99,7 @@ func TestALastingFaultFailsItsQuestionAlone(t *testing.T) {
 		var cured atomic.Bool
 		s := fakeserver.Start(t, fakeserver.Fail(fault, func(r fakeserver.Request) bool { return strings.Contains(r.LastTurn(), "500 + 77") && !cured.Load() }))
 		dir, j := t.TempDir(), served(t, kind, s.URL, fault, 2, &strings.Builder{})
-		outcome, err := j.Run(t.Context(), dir, 0)
+		outcome, err := in(j, dir, 0).Run(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -120,7 +120,7 @@ func TestARunStopsWhenEveryRequestFails(t *testing.T) {
 		var cured atomic.Bool
 		s := fakeserver.Start(t, fakeserver.Fail(fault, func(r fakeserver.Request) bool { return r.Chats() && !cured.Load() }))
 		dir, j := t.TempDir(), served(t, kind, s.URL, fault, 2, &strings.Builder{})
-		outcome, err := j.Run(t.Context(), dir, 0)
+		outcome, err := in(j, dir, 0).Run(t.Context())
 		if !errors.Is(err, llm.ErrUnavailable) || !strings.Contains(err.Error(), "the same command carries on") {
 			t.Fatal(err)
 		}
@@ -136,7 +136,7 @@ func TestFaultyEmbeddingsAreNeverUsed(t *testing.T) {
 	eachServer(t, fakeserver.EmbeddingFaults, func(t *testing.T, kind, fault string) {
 		s := fakeserver.Start(t, fakeserver.Fail(fault, func(r fakeserver.Request) bool { return r.Embeds() && r.Number < 3 }))
 		dir, j := t.TempDir(), served(t, kind, s.URL, fault, 2, &strings.Builder{})
-		_, err := j.Run(t.Context(), dir, 0)
+		_, err := in(j, dir, 0).Run(t.Context())
 		if err == nil || !strings.Contains(err.Error(), "finding neighbors with "+fakeserver.Embedding) || len(s.Requests(fakeserver.Request.Chats)) > 0 {
 			t.Fatal(err)
 		}
@@ -185,7 +185,7 @@ func TestTheKeyIsSentButNeverKept(t *testing.T) {
 	s := fakeserver.Start(t, fakeserver.Fail("503", func(r fakeserver.Request) bool { return strings.Contains(r.LastTurn(), "500 + 77") }))
 	var log strings.Builder
 	dir := t.TempDir()
-	if _, err := served(t, backend.OpenAI, strings.Replace(s.URL, "//", "//me:password@", 1), "", 2, &log).Run(t.Context(), dir, 0); err != nil {
+	if _, err := in(served(t, backend.OpenAI, strings.Replace(s.URL, "//", "//me:password@", 1)+"/password/../v1", "", 2, &log), dir, 0).Run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	if bare := s.Requests(func(r fakeserver.Request) bool { return r.Header.Get("Authorization") != "Bearer "+key }); len(bare) > 0 {
@@ -210,7 +210,7 @@ func TestIdenticalSamplesGetOneWarning(t *testing.T) {
 			return r.Chats() && ignoresSeeds
 		})
 		var log strings.Builder
-		_, err := served(t, backend.OpenAI, s.URL, "", 1, &log).Run(t.Context(), t.TempDir(), 0)
+		_, err := in(served(t, backend.OpenAI, s.URL, "", 1, &log), t.TempDir(), 0).Run(t.Context())
 		if n := strings.Count(log.String(), "come back identical"); err != nil || n != map[bool]int{true: 1}[ignoresSeeds] {
 			t.Errorf("%v: %v, and the log:\n%s", ignoresSeeds, err, &log)
 		}
@@ -224,7 +224,7 @@ func TestAFolderRefusesAnotherBackend(t *testing.T) {
 	if !strings.Contains(fmt.Sprint(stored.Deviations), "top-p before temperature") || !slices.Equal(outcome.Summary.Deviations, stored.Deviations) {
 		t.Errorf("recorded %q and %q", stored.Deviations, outcome.Summary.Deviations)
 	}
-	if _, err := served(t, backend.OpenAI, s.URL, "", 1, &strings.Builder{}).Run(t.Context(), dir, 0); err == nil || !strings.Contains(err.Error(), "--backend ollama (now openai)") {
+	if _, err := in(served(t, backend.OpenAI, s.URL, "", 1, &strings.Builder{}), dir, 0).Run(t.Context()); err == nil || !strings.Contains(err.Error(), "--backend ollama (now openai)") {
 		t.Error(err)
 	}
 }

@@ -2,28 +2,34 @@ package run
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"cure/internal/atomicfile"
 	"cure/internal/badinput"
 	"cure/internal/dataset"
 	"cure/internal/journal"
 )
 
-// sheet returns a result for each row, in order, also for those that were not finished.
-func sheet(rows []dataset.Row, answers []Answer) []dataset.Result {
-	results := make([]dataset.Result, len(rows))
-	for i, row := range rows {
-		if len(answers) == 0 || answers[0].ID != row.ID {
-			results[i].Review = "not finished"
-			continue
+// sheet returns a result for each row, also for those that were not finished.
+// They are from the first trial of CURE, or else of the first method.
+func sheet(p *part, answers []Answer) []dataset.Result {
+	arm := p.Arms[max(slices.IndexFunc(p.Arms, func(a journal.Arm) bool { return a.Method == journal.CURE }), 0)]
+	results := slices.Repeat([]dataset.Result{{Review: "not finished"}}, len(p.rows))
+	for _, a := range answers {
+		if a.is(arm) && a.Trial == 1 {
+			results[a.index] = a.result()
 		}
-		results[i], answers = answers[0].result(), answers[1:]
 	}
 	return results
+}
+
+// sheetFile returns the path of a data set's rows with their answers.
+func (j Job) sheetFile(p Part) string {
+	if len(j.sets()) > 1 {
+		return filepath.Join(j.Dir, "answers-"+shortName(p.Data.Name)+".csv")
+	}
+	return filepath.Join(j.Dir, SheetFile)
 }
 
 func (a Answer) result() dataset.Result {
@@ -37,18 +43,23 @@ func (a Answer) result() dataset.Result {
 	} else if 3*votes < 2*a.Drawn {
 		r.Review = "low agreement"
 	}
-	for other, count := range a.Votes {
-		if count == votes && other != *a.Answer {
-			r.Review = "tie"
-		}
+	if a.tied {
+		r.Review = "tie"
 	}
 	return r
 }
 
 // checkOutputs refuses, before any work, an output that cannot be written or that would replace an input.
-func (j Job) checkOutputs(dir string, rows int) error {
-	own := []string{filepath.Join(dir, AnswersFile), filepath.Join(dir, SheetFile)}
-	for _, f := range j.Data.Files {
+func (j Job) checkOutputs() error {
+	dir := j.Dir
+	own := []string{filepath.Join(dir, AnswersFile)}
+	var inputs []dataset.File
+	for _, p := range j.sets() {
+		if own, inputs = append(own, j.sheetFile(p)), append(inputs, p.Data.Files...); p.Pool != nil {
+			inputs = append(inputs, p.Pool.Files...)
+		}
+	}
+	for _, f := range inputs {
 		if slices.ContainsFunc(own, func(path string) bool { return sameFile(f.Path, path) }) {
 			return badinput.Errorf("%s would be replaced by this run's results: copy it elsewhere first, or give another --run-dir", f.Path)
 		}
@@ -62,7 +73,7 @@ func (j Job) checkOutputs(dir string, rows int) error {
 	if sameFile(j.Output, own[0]) || sameFile(j.Output, filepath.Join(dir, journal.FileName)) {
 		return badinput.Errorf("--output %s is one of the run's own files: give another name", j.Output)
 	}
-	if err := j.Data.WithResults(make([]dataset.Result, rows)).CheckEncoding(j.Output); err != nil {
+	if err := j.Parts[0].Data.WithResults(make([]dataset.Result, len(j.rows(j.Parts[0])))).CheckEncoding(j.Output); err != nil {
 		return badinput.Errorf("--output %w", err)
 	}
 	if info, err := os.Stat(j.Output); err == nil && !info.Mode().IsRegular() {
@@ -92,22 +103,4 @@ func sameFile(a, b string) bool {
 	a, _ = filepath.Abs(a)
 	b, _ = filepath.Abs(b)
 	return a == b
-}
-
-// writeSheets writes the user's rows with their results, to the folder and to any Output.
-func (j Job) writeSheets(dir string, results []dataset.Result) error {
-	t := j.Data.WithResults(results)
-	for _, path := range []string{filepath.Join(dir, SheetFile), j.Output} {
-		if path == "" {
-			continue
-		}
-		data, err := t.Encode(path)
-		if err == nil {
-			err = atomicfile.Write(path, data, 0o600)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return nil
 }

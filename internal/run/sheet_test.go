@@ -22,8 +22,8 @@ func TestRowsToReviewAreFlagged(t *testing.T) {
 		hook:    func(stem string) error { return map[string]error{"50": llm.ErrTooLong}[stem] },
 	}
 	j := jobOn(p, "Question,Team\n10,a\n15,b\n20,c\n30,d\n40,e\n50,f\nnone,g\n70,h")
-	j.Solver.Samples, j.Solver.EarlyStop, j.Output = 4, pipeline.Never, filepath.Join(t.TempDir(), "out.csv")
-	outcome, err := j.Run(t.Context(), t.TempDir(), 7)
+	j.Parts[0].Arms[0].Samples, j.Solver.EarlyStop, j.Output = 4, pipeline.Never, filepath.Join(t.TempDir(), "out.csv")
+	outcome, err := in(j, t.TempDir(), 7).Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func TestRowsToReviewAreFlagged(t *testing.T) {
 }
 
 func TestADescriptionIsAnsweredButNotScored(t *testing.T) {
-	outcome, err := jobOn(&parrot{}, "question_id,prompt,answer,answer_type\n1,10,10,number\n2,20,Any even number,description").Run(t.Context(), t.TempDir(), 0)
+	outcome, err := in(jobOn(&parrot{}, "question_id,prompt,answer,answer_type\n1,10,10,number\n2,20,Any even number,description"), t.TempDir(), 0).Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,9 +59,9 @@ func TestABadOutputIsRefusedBeforeAnyWork(t *testing.T) {
 	} {
 		p := &parrot{}
 		j := job(p)
-		j.Data, _ = dataset.Read(dataset.Options{}, run.SheetFile)
+		j.Parts[0].Data, _ = dataset.Read(dataset.Options{}, run.SheetFile)
 		j.Output = c[1]
-		_, err := j.Run(t.Context(), c[0], 0)
+		_, err := in(j, c[0], 0).Run(t.Context())
 		if kept, _ := os.ReadFile(run.SheetFile); !badinput.Is(err) || !strings.Contains(err.Error(), c[2]) || p.searched.Load() != 0 || string(kept) != content {
 			t.Errorf("%q: got %v", c, err)
 		}
@@ -77,7 +77,7 @@ func TestARunWarnsEarlyWhenRepliesHaveNoAnswer(t *testing.T) {
 		var log bytes.Buffer
 		j := jobOn(&parrot{}, content)
 		j.Display = progress.New(&log, false)
-		if _, err := j.Run(t.Context(), t.TempDir(), 0); err != nil {
+		if _, err := in(j, t.TempDir(), 0).Run(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		warned := strings.Count(log.String(), "have no answer") == 1 && strings.Contains(log.String(), "16 of the first 16 replies have no answer")

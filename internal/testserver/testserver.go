@@ -19,6 +19,12 @@ import (
 	"cure/models"
 )
 
+// chatML leaves a last turn of the assistant open, as the templates of Ollama's library do.
+const chatML = `{{ range $i, $m := .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}{{ if or (ne .Role "assistant") (gt (len (slice $.Messages $i)) 1) }}<|im_end|>
+{{ if eq (len (slice $.Messages $i)) 1 }}<|im_start|>assistant
+{{ end }}{{ end }}{{ end }}`
+
 // Ollama starts a server that generates so many replies at once, with the test
 // models under their usual tags. It returns its URL and its folder of models.
 func Ollama(t testing.TB, parallel int) (url, folder string) {
@@ -31,7 +37,7 @@ func Ollama(t testing.TB, parallel int) (url, folder string) {
 
 	for name, path := range files {
 		modelfile := filepath.Join(home, "Modelfile")
-		if err := os.WriteFile(modelfile, fmt.Appendf(nil, "FROM %q\n", path), 0o600); err != nil {
+		if err := os.WriteFile(modelfile, fmt.Appendf(nil, "FROM %q\nTEMPLATE \"\"\"%s\"\"\"\n", path, chatML), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		create := exec.CommandContext(t.Context(), program, "create", models.OllamaNames(name)[0], "-f", modelfile)

@@ -14,7 +14,7 @@ func (e *Embedder) Tokenize(text string) ([]int32, error) {
 func (g *Generator) Spell(tokens []int32) (string, error) { return g.vocab.text(tokens) }
 
 func (g *Generator) Prompt(messages []llm.Message) ([]int32, error) {
-	p, err := g.format.Encode(messages)
+	p, err := g.format.Encode(llm.Request{Messages: messages})
 	return p.Tokens, err
 }
 

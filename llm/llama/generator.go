@@ -3,6 +3,7 @@ package llama
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"cure/internal/gguf"
@@ -34,7 +35,11 @@ func NewGenerator(ctx context.Context, path string, opts Options) (*Generator, e
 	if err != nil {
 		return nil, err
 	}
-	if err := file.CheckChat(); err != nil {
+	check := file.CheckChat
+	if opts.Plain {
+		check, file.Template = file.CheckText, ""
+	}
+	if err := check(); err != nil {
 		return nil, err
 	}
 	limits, err := opts.limits(file, Describe().Memory())
@@ -78,12 +83,18 @@ func (g *Generator) Generate(ctx context.Context, req llm.Request) (llm.Reply, e
 	if g.closed {
 		return llm.Reply{}, engine.ErrClosed
 	}
-	prompt, err := g.format.Encode(req.Messages)
+	prompt, err := g.format.Encode(req)
 	if err != nil {
 		return llm.Reply{}, err
 	}
 	// Longer conversations go first, while their earlier turns are cached.
-	result, err := g.engine.Generate(ctx, engine.Request{Prompt: prompt.Tokens, Sampling: req.Sampling, Seed: req.Seed, Priority: len(req.Messages)})
+	order := engine.Request{Prompt: prompt.Tokens, Sampling: req.Sampling, Seed: req.Seed, Priority: len(req.Messages), Until: g.until(req.Until)}
+	if req.Weigh != (llm.Words{}) {
+		if order.For, order.Against, err = g.openings(req.Weigh); err != nil {
+			return llm.Reply{}, err
+		}
+	}
+	result, err := g.engine.Generate(ctx, order)
 	if err != nil {
 		return llm.Reply{}, err
 	}
@@ -95,6 +106,7 @@ func (g *Generator) Generate(ctx context.Context, req llm.Request) (llm.Reply, e
 	if err != nil {
 		return llm.Reply{}, err
 	}
+	output, _ = chat.CutAfter(output, req.Until)
 	thinking, text := prompt.Split(output)
 	return llm.Reply{
 		Text:            text,
@@ -105,7 +117,41 @@ func (g *Generator) Generate(ctx context.Context, req llm.Request) (llm.Reply, e
 		GeneratedTokens: len(result.Tokens),
 		MeanLogProb:     result.MeanLogProb,
 		MeanEntropy:     result.MeanEntropy,
+		Share:           result.Share,
 	}, nil
+}
+
+func (g *Generator) until(text string) func(engine.Token) bool {
+	if text == "" {
+		return nil
+	}
+	var reply []byte
+	return func(t engine.Token) bool {
+		reply, _ = g.vocab.spell(reply, t) // an error comes again when the reply is read
+		_, reached := chat.CutAfter(string(reply), text)
+		return reached
+	}
+}
+
+// openings returns the tokens that spell each word, or else its first token.
+func (g *Generator) openings(words llm.Words) (some, others []engine.Token, _ error) {
+	var found [2][]engine.Token
+	for i, word := range []string{words.For, words.Against} {
+		for k, spelling := range slices.Backward(chat.Spellings(word)) {
+			tokens, err := g.vocab.tokenize(spelling)
+			if err != nil {
+				return nil, nil, err
+			}
+			lastResort := k == 0 && found[i] == nil && len(tokens) > 0
+			if (len(tokens) == 1 || lastResort) && !slices.Contains(found[i], tokens[0]) {
+				found[i] = append(found[i], tokens[0])
+			}
+		}
+	}
+	if found[0] == nil || found[1] == nil || slices.ContainsFunc(found[0], func(t engine.Token) bool { return slices.Contains(found[1], t) }) {
+		return nil, nil, fmt.Errorf("%w: %q and %q do not begin with different tokens", llm.ErrUnsupported, words.For, words.Against)
+	}
+	return found[0], found[1], nil
 }
 
 // Context returns the most tokens in one conversation.

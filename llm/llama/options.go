@@ -35,6 +35,9 @@ type Options struct {
 	Parallel int
 	// Threads is the number of compute threads. The default is GOMAXPROCS.
 	Threads int
+	// Plain loads a model that needs no chat template, since all its requests
+	// will be llm.Plain.
+	Plain bool
 	// Warn, if set, receives problems that do not stop the model.
 	Warn func(message string)
 }

@@ -6,6 +6,7 @@ import "C"
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unsafe"
@@ -151,21 +152,28 @@ func (v *vocabulary) pieces(text string) iter.Seq[string] {
 }
 
 // text spells tokens out. A character that they leave unfinished becomes U+FFFD.
-func (v *vocabulary) text(tokens []int32) (string, error) {
-	var out strings.Builder
-	var report C.guard_report
-	buf := make([]byte, 64)
-	for len(tokens) > 0 {
-		n := C.guard_piece(v.c, C.int32_t(tokens[0]), (*C.char)(unsafe.Pointer(&buf[0])), C.int32_t(len(buf)), &report)
-		switch {
-		case bool(report.broken):
-			return "", fmt.Errorf("the model's tokenizer cannot spell token %d: %w", tokens[0], reason(&report))
-		case n < 0:
-			buf = make([]byte, -n)
-		default:
-			out.Write(buf[:n])
-			tokens = tokens[1:]
+func (v *vocabulary) text(tokens []int32) (_ string, err error) {
+	var out []byte
+	for _, t := range tokens {
+		if out, err = v.spell(out, t); err != nil {
+			return "", err
 		}
 	}
-	return strings.ToValidUTF8(out.String(), "\ufffd"), nil
+	return strings.ToValidUTF8(string(out), "\ufffd"), nil
+}
+
+// spell appends a token's bytes, which may be part of a character.
+func (v *vocabulary) spell(out []byte, token int32) ([]byte, error) {
+	for room := 64; ; {
+		var report C.guard_report
+		out = slices.Grow(out, room)
+		n := int(C.guard_piece(v.c, C.int32_t(token), (*C.char)(unsafe.Pointer(&out[:len(out)+1][len(out)])), C.int32_t(room), &report))
+		if report.broken {
+			return out, fmt.Errorf("the model's tokenizer cannot spell token %d: %w", token, reason(&report))
+		}
+		if n >= 0 {
+			return out[:len(out)+n], nil
+		}
+		room = -n
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync/atomic"
 
 	"github.com/ollama/ollama/api"
 
@@ -27,8 +28,8 @@ type Options struct {
 	// Context is the most tokens in one conversation or text: 4,096 by
 	// default, and at most what the model was trained on.
 	Context int
-	// Parallel is the most requests in flight. The default is 16. It falls to
-	// the number that the server turns out to serve at once.
+	// Parallel is the most requests in flight. The default is 16, or the
+	// number that the server turns out to serve at once.
 	Parallel int
 	// Threads is the number of compute threads. The default is Ollama's.
 	Threads int
@@ -53,11 +54,19 @@ type Generator struct{ *remote.Generator }
 
 // Generator returns a chat model, which Ollama loads at the first request.
 func (s *Server) Generator(m Model, opts Options) Generator {
+	var continues atomic.Bool
 	return Generator{remote.NewGenerator(s.client, remote.Config{
 		Stream: func(ctx context.Context, req llm.Request, d *remote.Draft) error {
+			if req.Prefix != "" && !continues.Load() {
+				if err := s.checkPrefix(ctx, chatRequest(m, opts, req), req.Prefix); err != nil {
+					return err
+				}
+				continues.Store(true)
+			}
 			return s.chat(ctx, chatRequest(m, opts, req), d)
 		},
 		Parallel: cmp.Or(opts.Parallel, defaultParallel),
+		Narrow:   opts.Parallel == 0,
 		Context:  opts.context(m),
 		Slots: func(n int) {
 			if n == 1 {
@@ -79,12 +88,36 @@ func chatRequest(m Model, opts Options, req llm.Request) *api.ChatRequest {
 		r.Options[name] = value
 	}
 	if m.Thinks {
-		r.Think = &api.ThinkValue{Value: true}
+		r.Think = &api.ThinkValue{Value: !req.NoThinking}
+	}
+	if r.Logprobs = req.LogProb; req.Weigh != (llm.Words{}) {
+		r.Logprobs, r.TopLogprobs = true, remote.Alternatives
 	}
 	for _, turn := range req.Messages {
+		if turn.Content == "" && m.pairsTurns {
+			turn.Content = " " // or the next prompt would replace the one before
+		}
 		r.Messages = append(r.Messages, api.Message{Role: string(turn.Role), Content: turn.Content})
 	}
+	if req.Prefix != "" {
+		r.Messages = append(r.Messages, api.Message{Role: string(llm.Assistant), Content: req.Prefix})
+	}
 	return r
+}
+
+// checkPrefix has Ollama show the prompt, since only some templates leave a
+// last turn of the assistant open.
+func (s *Server) checkPrefix(ctx context.Context, req *api.ChatRequest, prefix string) error {
+	req.DebugRenderOnly = true
+	open := false
+	err := s.api.Chat(ctx, req, func(r api.ChatResponse) error {
+		open = open || r.DebugInfo != nil && strings.HasSuffix(strings.TrimSpace(r.DebugInfo.RenderedTemplate), strings.TrimSpace(prefix))
+		return nil
+	})
+	if err == nil && !open {
+		err = fmt.Errorf("%w: the TEMPLATE of %s cannot continue a half-written reply", llm.ErrUnsupported, req.Model)
+	}
+	return err
 }
 
 var cannotLoad = regexp.MustCompile(`requires more \w+ memory|unable to load model`)
@@ -101,11 +134,18 @@ func (s *Server) chat(ctx context.Context, req *api.ChatRequest, d *remote.Draft
 			last, repeats = piece, 0
 		}
 		repeats++
+		for _, p := range r.Logprobs {
+			t := remote.Token{LogProb: p.Logprob}
+			for _, top := range p.TopLogprobs {
+				t.Top = append(t.Top, remote.Token{Token: top.Token, LogProb: top.Logprob})
+			}
+			d.Note(t)
+		}
 		return d.Add(r.Message.Content, r.Message.Thinking)
 	})
 	switch {
 	case d.Reason == "" && repeats >= mostRepeats && ctx.Err() == nil:
-		return remote.Final(fmt.Errorf("the model wrote %q %d times in a row, and Ollama broke the reply off, as it will again: use another --seed, or --backend llama", last, repeats))
+		return fmt.Errorf("the model wrote %q %d times in a row, and Ollama broke the reply off (%w); --backend llama lets it go on", last, repeats, remote.ErrDraw)
 	case err != nil && cannotLoad.MatchString(err.Error()):
 		return remote.Final(fmt.Errorf("%s; lower --ctx (now %d) or OLLAMA_NUM_PARALLEL, or use a smaller model", statusMessage(err), req.Options["num_ctx"]))
 	}

@@ -59,6 +59,9 @@ type Model struct {
 	// Examples counts the turns that are put before every one.
 	System   string
 	Examples int
+
+	// pairsTurns says that its template takes a prompt and a response at a time.
+	pairsTurns bool
 }
 
 // Connect finds the server. Without a URL, that is the one in OLLAMA_HOST, or
@@ -72,7 +75,7 @@ func Connect(ctx context.Context, e llm.Endpoint) (*Server, error) {
 		base.Host += ":11434"
 	}
 	base.Path = strings.TrimSuffix(strings.TrimSuffix(base.Path, "/v1"), "/api")
-	s := &Server{client: remote.NewClient(base, e, "Ollama is not running there: start it with `ollama serve`, or give its address with --url or OLLAMA_HOST")}
+	s := &Server{client: remote.NewClient(base, e, "Ollama is not running there: start it with `ollama serve`, or correct its address in --url, --embed-url or OLLAMA_HOST")}
 	s.Address, s.api = s.client.Address(), api.NewClient(base, s.client.HTTP)
 	defer s.client.HTTP.CloseIdleConnections()
 
@@ -153,6 +156,7 @@ func (s *Server) examine(ctx context.Context, listed Listed) (Model, error) {
 		Thinks: can(model.CapabilityThinking),
 		Bare:   strings.TrimSpace(shown.Template) == "{{ .Prompt }}" && !strings.Contains(shown.Modelfile, "\nRENDERER "),
 		System: shown.System, Examples: len(shown.Messages),
+		pairsTurns: !strings.Contains(shown.Template, ".Messages"),
 	}
 	m.Architecture, _ = shown.ModelInfo["general.architecture"].(string)
 	for _, key := range []string{"context_length", gguf.MaxSequenceKey} {

@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"cure/llm"
@@ -39,8 +40,9 @@ type Server struct {
 	// Models lists what it serves.
 	Models []Model
 
-	client *remote.Client
-	slots  int // 0 if unknown
+	client   *remote.Client
+	slots    int // 0 if unknown
+	isOllama bool
 }
 
 // A Model is one that a Server serves.
@@ -52,9 +54,9 @@ type Model struct {
 	Size   int64
 	// Context is the most tokens in one conversation, or 0 if unknown.
 	Context int
-	// Thinks says that it reasons in a thinking block, going by llama-server's
-	// template, or else by its name.
-	Thinks bool
+	// Thinks says that it reasons in a thinking block, and SkipsThinking that it
+	// can be told not to, going by llama-server's template, or else by its name.
+	Thinks, SkipsThinking bool
 }
 
 // Connect finds the server. A URL without a path gets "/v1".
@@ -68,7 +70,7 @@ func Connect(ctx context.Context, e llm.Endpoint) (*Server, error) {
 	s.Address = s.client.Address()
 	defer s.client.HTTP.CloseIdleConnections()
 
-	switch err := s.list(ctx); {
+	switch err := s.client.Check(ctx, s.discover); {
 	case remote.Status(err) == http.StatusUnauthorized || remote.Status(err) == http.StatusForbidden:
 		return nil, fmt.Errorf("%w; set OPENAI_API_KEY to the server's key", err)
 	case remote.Status(err) == http.StatusNotFound:
@@ -76,16 +78,48 @@ func Connect(ctx context.Context, e llm.Endpoint) (*Server, error) {
 	case err != nil:
 		return nil, err
 	}
+	switch {
+	case s.isOllama:
+		return nil, fmt.Errorf("%s is Ollama, which on this route drops turns of a long conversation without saying so: use --backend ollama", s.Address)
+	case len(s.Models) == 0:
+		return nil, errors.New(s.Address + " serves no model: start it with one")
+	}
+	return s, nil
+}
+
+// discover asks the server what it is and what it serves.
+func (s *Server) discover(ctx context.Context) error {
+	if err := s.list(ctx); err != nil {
+		return err
+	}
+	if s.Software == "" && !s.isOllama {
+		var tags struct{ Models []struct{ Digest string } }
+		s.isOllama = s.call(ctx, "../api/tags", nil, &tags) == nil && len(tags.Models) > 0 && len(tags.Models[0].Digest) == 64
+	}
 	if s.Software == LlamaServer && len(s.Models) == 1 {
-		if err := s.readProperties(ctx); remote.Status(err) == http.StatusUnauthorized { // its list needs no key
-			return nil, fmt.Errorf("%w; set OPENAI_API_KEY to the server's key", err)
+		// A proxy in front may not pass this on.
+		if err := s.readProperties(ctx); remote.Status(err) != http.StatusNotFound {
+			return err
 		}
 	}
-	return s, ctx.Err()
+	return nil
+}
+
+// checkSame fails if the server has been started again with other weights.
+func (s *Server) checkSame(ctx context.Context, m Model) error {
+	now := &Server{client: s.client}
+	if err := now.discover(ctx); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(now.Models, func(n Model) bool { return n.Name == m.Name && n.Source == m.Source && n.Size == m.Size }) {
+		return remote.Final(fmt.Errorf("%w: the server now has another model; start it with %s again", llm.ErrUnusable, cmp.Or(m.Source, m.Name)))
+	}
+	return nil
 }
 
 var (
-	thinkingName = regexp.MustCompile(`(?i)qwen3|qwq|deepseek-r1|think`)
+	thinkingName = regexp.MustCompile(`(?i)qwq|deepseek-r1|think`)
+	hybridName   = regexp.MustCompile(`(?i)qwen3`)
 	plainName    = regexp.MustCompile(`(?i)instruct|coder|embedding|no.?think`)
 )
 
@@ -98,22 +132,18 @@ func (s *Server) list(ctx context.Context) error {
 			Meta     struct{ Size int64 }
 		}
 	}
-	if err := s.client.Check(ctx, func(ctx context.Context) error { return s.call(ctx, "models", nil, &list) }); err != nil {
+	if err := s.call(ctx, "models", nil, &list); err != nil {
 		return err
 	}
+	s.Models = nil
 	for _, m := range list.Data {
-		if m.Owner == "library" {
-			return fmt.Errorf("%s is Ollama, which on this route drops turns of a long conversation without saying so: use --backend ollama", s.Address)
-		}
-		s.Software = owners[m.Owner]
+		s.Software, s.isOllama = owners[m.Owner], s.isOllama || m.Owner == "library"
 		names := m.ID + " " + m.Root
 		s.Models = append(s.Models, Model{
 			Name: m.ID, Source: m.Root, Size: m.Meta.Size, Context: m.Context,
-			Thinks: thinkingName.MatchString(names) && !plainName.MatchString(names),
+			Thinks:        (thinkingName.MatchString(names) || hybridName.MatchString(names)) && !plainName.MatchString(names),
+			SkipsThinking: !thinkingName.MatchString(names),
 		})
-	}
-	if len(s.Models) == 0 {
-		return errors.New(s.Address + " serves no model: start it with one")
 	}
 	return nil
 }
@@ -128,10 +158,10 @@ func (s *Server) readProperties(ctx context.Context) error {
 			Context int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
 	}
-	err := s.client.Check(ctx, func(ctx context.Context) error { return s.call(ctx, "../props", nil, &props) })
+	err := s.call(ctx, "../props", nil, &props)
 	if m := &s.Models[0]; err == nil {
 		s.slots, m.Source, m.Context = props.Slots, props.Path, props.Defaults.Context
-		m.Thinks = strings.Contains(props.Template, chat.ThinkClose)
+		m.Thinks, m.SkipsThinking = strings.Contains(props.Template, chat.ThinkClose), strings.Contains(props.Template, "enable_thinking")
 	}
 	return err
 }

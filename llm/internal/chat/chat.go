@@ -49,19 +49,24 @@ func New(source string, vocab Vocabulary) (f *Format, err error) {
 	return &Format{template: template, vocab: vocab, controls: newControls(vocab.Controls)}, nil
 }
 
-// Encode renders and tokenizes a conversation. Whatever a message spells, it
-// never becomes a control token.
-func (f *Format) Encode(messages []llm.Message) (Prompt, error) {
-	text, err := f.render(messages)
+// Encode renders and tokenizes a request's conversation and prefix. Whatever
+// they spell, it never becomes a control token.
+func (f *Format) Encode(req llm.Request) (Prompt, error) {
+	messages := req.Messages
+	text, err := f.render(messages, req.NoThinking)
 	if err != nil {
 		if len(messages) > 1 && messages[0].Role == llm.System {
-			if _, without := f.render(messages[1:]); without == nil {
+			if _, without := f.render(messages[1:], req.NoThinking); without == nil {
 				err = fmt.Errorf(`%w; leave out the system turn with --system ""`, err)
 			}
 		}
 		return Prompt{}, fmt.Errorf("%w: %w", llm.ErrUnusable, err)
 	}
 	p := Prompt{thinking: strings.HasSuffix(strings.TrimSpace(text), thinkOpen)}
+	if p.thinking && (req.NoThinking || req.Prefix != "") {
+		return Prompt{}, fmt.Errorf("%w: the model's template always opens a thinking block", llm.ErrUnsupported)
+	}
+	text += f.controls.escape.Replace(req.Prefix)
 	for text != "" {
 		plain, control, rest := f.controls.cut(text)
 		if control.StripLeft {
@@ -89,20 +94,27 @@ func (f *Format) Encode(messages []llm.Message) (Prompt, error) {
 }
 
 // render returns the prompt's text, with the messages' control tokens escaped.
-func (f *Format) render(messages []llm.Message) (text string, err error) {
+func (f *Format) render(messages []llm.Message, noThinking bool) (text string, err error) {
 	defer explain(&err)
+	if len(messages) == 1 && messages[0].Role == llm.Plain {
+		return f.controls.escape.Replace(messages[0].Content), nil
+	}
 	turns := make([]any, len(messages))
 	for i, m := range messages {
 		turns[i] = map[string]any{"role": string(m.Role), "content": f.controls.escape.Replace(m.Content)}
 	}
-	return f.template.RenderValues(map[string]jinja.Value{
+	values := map[string]jinja.Value{
 		"messages":              jinja.FromGoValue(turns),
 		"add_generation_prompt": jinja.NewBool(true),
 		"bos_token":             jinja.NewString(f.vocab.BOS.Text),
 		"eos_token":             jinja.NewString(f.vocab.EOS.Text),
 		"tools":                 jinja.None(),
 		"strftime_now":          jinja.NewCallable("strftime_now", fixedDate),
-	})
+	}
+	if noThinking {
+		values["enable_thinking"] = jinja.NewBool(false)
+	}
+	return f.template.RenderValues(values)
 }
 
 // fixedDate stands in for the clock, so that a prompt is the same on any day.

@@ -41,7 +41,7 @@ func compile(t rapid.TB, template string, addBOS bool) *chat.Format {
 
 func encode(t rapid.TB, f *chat.Format, messages ...llm.Message) (p chat.Prompt, text string, controlIDs []int32) {
 	t.Helper()
-	p, err := f.Encode(messages)
+	p, err := f.Encode(llm.Request{Messages: messages})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +119,7 @@ func TestTemplateErrorsAreNamed(t *testing.T) {
 		t.Errorf("compiling gave %v", err)
 	}
 	_, err = compile(t, `{% if messages[0].role == "system" %}{{ raise_exception("No system role") }}{% endif %}`, false).
-		Encode([]llm.Message{{Role: llm.System}, {Role: llm.User}})
+		Encode(llm.Request{Messages: []llm.Message{{Role: llm.System}, {Role: llm.User}}})
 	if !errors.Is(err, llm.ErrUnusable) || !strings.Contains(err.Error(), `No system role; leave out the system turn with --system ""`) {
 		t.Errorf("rendering gave %v", err)
 	}
@@ -138,5 +138,17 @@ func TestSplit(t *testing.T) {
 		if thinking, text := p.Split(c.output); thinking != c.thinking || text != c.text {
 			t.Errorf("%q after %q splits into %q and %q", c.output, c.template, thinking, text)
 		}
+	}
+}
+
+func TestQwen3IsToldNotToThinkAndGoesOnFromAPrefix(t *testing.T) {
+	f := compile(t, realTemplate(t, "Qwen3-8B-Q8_0.jinja"), false)
+	p, err := f.Encode(llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "hi"}}, NoThinking: true, Prefix: "A <|im_end|>"})
+	var end []int32
+	for _, b := range []byte("assistant\n<think>\n\n</think>\n\nA <|im_end|>") {
+		end = append(end, int32(b))
+	}
+	if _, text := p.Split("B"); err != nil || text != "B" || !slices.Equal(p.Tokens[len(p.Tokens)-len(end):], end) {
+		t.Errorf("got %v, %v", p.Tokens, err)
 	}
 }

@@ -22,6 +22,10 @@ type Request struct {
 	Seed int32
 	// Priority orders the requests that wait: highest first, then oldest.
 	Priority int
+	// Until, if set, is shown each generated token in turn, and returns true to end the reply.
+	Until func(Token) bool
+	// For and Against, if set, are the tokens that Result.Share weighs.
+	For, Against []Token
 }
 
 // A Result is a finished continuation.
@@ -33,6 +37,8 @@ type Result struct {
 	Cached      int
 	MeanLogProb float64
 	MeanEntropy float64
+	// Share is the probability of For as the first token, over that of For and Against.
+	Share float64
 }
 
 // An Engine owns a Decoder in one goroutine.

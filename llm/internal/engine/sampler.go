@@ -109,6 +109,24 @@ func pick(candidates []candidate, u float64) Token {
 	return candidates[len(candidates)-1].token
 }
 
+// share is a softmax over only some tokens, summed over the first of them.
+func share(logits []float32, some, others []Token) float64 {
+	top := math.Inf(-1)
+	for _, t := range slices.Concat(some, others) {
+		top = max(top, float64(logits[t]))
+	}
+	weigh := func(tokens []Token) (sum float64) {
+		for _, t := range tokens {
+			sum += math.Exp(float64(logits[t]) - top)
+		}
+		return sum
+	}
+	if math.IsInf(top, 0) {
+		return 0.5
+	}
+	return weigh(some) / (weigh(some) + weigh(others))
+}
+
 // A samplerPool samples the sequences of a step on all cores.
 type samplerPool []sampler
 
@@ -121,6 +139,9 @@ func (p samplerPool) drawAll(seqs []*sequence, logits [][]float32) []draw {
 		wg.Go(func() {
 			for i := w; i < len(seqs); i += len(p) {
 				draws[i] = p[w].draw(logits[i], seqs[i].req.Sampling, seqs[i].rng.Float64())
+				if req := seqs[i].req; len(req.For) > 0 && seqs[i].generated() == 0 {
+					seqs[i].share = share(logits[i], req.For, req.Against)
+				}
 			}
 		})
 	}

@@ -171,6 +171,8 @@ func (s *scheduler) advance(seq *sequence, d draw) {
 	switch {
 	case s.cfg.Ends(d.token):
 		s.finish(seq, outcome{result: seq.result(llm.StopEnd)})
+	case seq.req.Until != nil && seq.req.Until(d.token):
+		s.finish(seq, outcome{result: seq.result(llm.StopUntil)})
 	case seq.generated() == seq.req.MaxTokens:
 		s.finish(seq, outcome{result: seq.result(llm.StopLength)})
 	case len(seq.tokens) == s.cfg.Window:

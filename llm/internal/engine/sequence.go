@@ -22,6 +22,7 @@ type sequence struct {
 
 	cached           int
 	logProb, entropy float64 // sums over the reply
+	share            float64
 }
 
 type outcome struct {
@@ -65,5 +66,6 @@ func (s *sequence) result(stop llm.Stop) Result {
 		Cached:      s.cached,
 		MeanLogProb: s.logProb / n,
 		MeanEntropy: s.entropy / n,
+		Share:       s.share,
 	}
 }

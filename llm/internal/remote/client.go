@@ -72,11 +72,14 @@ func NewClient(u *url.URL, e llm.Endpoint, start string) *Client {
 	return &Client{HTTP: &http.Client{Transport: newTransport(e.Key)}, URL: u, endpoint: e, start: start}
 }
 
-// Address returns the server's URL without a user or a password.
+// Address returns the server's URL without a user or a password, and without
+// an unusual path, where a gateway may carry a secret.
 func (c *Client) Address() string {
-	u := *c.URL
-	u.User = nil
-	return c.hideKey(u.String())
+	path := c.URL.Path
+	if path != "" && path != "/v1" {
+		path = "/…"
+	}
+	return c.URL.Scheme + "://" + c.URL.Host + path
 }
 
 // WarnOnce passes a warning on, unless it has done so before.

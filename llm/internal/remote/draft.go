@@ -20,13 +20,22 @@ type Draft struct {
 	// The server's counts, which stay 0 if it gives none.
 	PromptTokens, CachedTokens, GeneratedTokens int
 
+	probabilities
+	req            llm.Request
 	text, thinking strings.Builder
 	pieces         int
 	progress       func()
 }
 
-// Add takes the next piece of the reply.
+// errEnough ends a stream that has reached its request's Until. A server could
+// do that itself, but would not say whether the model had finished instead.
+var errEnough = errors.New("the reply has reached its end")
+
+// Add takes the next piece of the reply. After an error, the stream must end with it.
 func (d *Draft) Add(text, thinking string) error {
+	if d.pieces == 0 {
+		text = strings.TrimPrefix(text, d.req.Prefix) // some servers open with it
+	}
 	if text == "" && thinking == "" {
 		return nil
 	}
@@ -34,6 +43,10 @@ func (d *Draft) Add(text, thinking string) error {
 	d.thinking.WriteString(thinking)
 	d.pieces++
 	d.progress()
+	if _, reached := chat.CutAfter(d.text.String(), d.req.Until); reached {
+		d.Reason = string(llm.StopUntil)
+		return errEnough
+	}
 	if d.text.Len()+d.thinking.Len() > longestReply {
 		return Final(errors.New("the reply goes on past any token limit"))
 	}
@@ -46,7 +59,7 @@ func (d *Draft) Empty() bool { return d.pieces == 0 }
 // complete says why the draft is not a whole reply, if it is not.
 func (d *Draft) complete() error {
 	switch d.Reason {
-	case "stop", "length":
+	case "stop", "length", string(llm.StopUntil):
 		return nil
 	case "":
 		return errors.New("the reply broke off before its end")
@@ -58,10 +71,11 @@ func (d *Draft) complete() error {
 
 // reply reads a complete draft. Servers say "length" for a full context as
 // they do for the token limit, so only the count tells them apart.
-func (d *Draft) reply(req llm.Request, cfg Config) (llm.Reply, error) {
+func (d *Draft) reply(cfg Config) (llm.Reply, error) {
+	req := d.req
 	r := llm.Reply{Stop: llm.StopEnd, PromptTokens: d.PromptTokens, CachedTokens: d.CachedTokens, GeneratedTokens: d.GeneratedTokens}
-	if d.Reason == "length" {
-		r.Stop = llm.StopLength
+	if d.Reason != "stop" {
+		r.Stop = llm.Stop(d.Reason)
 	}
 	switch counted := d.GeneratedTokens > 0; {
 	case r.Stop == llm.StopLength && (counted && d.GeneratedTokens < req.MaxTokens || !counted && d.pieces == 0 && req.MaxTokens > 1):
@@ -72,8 +86,15 @@ func (d *Draft) reply(req llm.Request, cfg Config) (llm.Reply, error) {
 		r.GeneratedTokens = d.pieces
 	}
 
-	if r.Text, r.Thinking = d.text.String(), strings.TrimSpace(d.thinking.String()); r.Thinking == "" {
-		r.Thinking, r.Text = chat.Split(r.Text, openedThinking(req, r, cfg.Thinks))
+	r.Text, _ = chat.CutAfter(d.text.String(), req.Until)
+	if r.Thinking = strings.TrimSpace(d.thinking.String()); r.Thinking == "" {
+		r.Thinking, r.Text = chat.Split(r.Text, openedThinking(req, r, cfg.Thinks && !req.NoThinking))
+	}
+	if req.NoThinking && r.Thinking != "" {
+		return llm.Reply{}, fmt.Errorf("%w: the model thinks although it is told not to", llm.ErrUnsupported)
+	}
+	if err := d.fill(req, &r); err != nil {
+		return llm.Reply{}, err
 	}
 	return r, nil
 }

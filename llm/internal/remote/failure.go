@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"cure/llm"
 )
 
 // longestMessage is how much of a server's own words an error repeats.
@@ -44,7 +46,10 @@ func Final(err error) error { return final{err} }
 
 // overflow matches how Ollama, llama-server, vLLM and SGLang refuse a request
 // for its length. They agree on no status or code for it.
-var overflow = regexp.MustCompile(`(?i)(exceeds|exceeded|longer than|larger than)[^.]*(context|model length)|maximum context length|tokens'? is too large|too large to process`)
+var overflow = regexp.MustCompile(`(?i)(exceeds|exceeded|longer than|larger than)[^.]*(context|model length|allowed length)|maximum context length|than max_model_len|tokens'? is too large|too large to process`)
+
+// crowded is how llama-server fails all requests once its slots have filled the context that they share.
+var crowded = regexp.MustCompile(`Context size has been exceeded`)
 
 // Overflows reports whether a server has refused a request as too long.
 func Overflows(err error) bool {
@@ -54,7 +59,7 @@ func Overflows(err error) bool {
 // isTransient holds for all that is not known to be final, such as a broken
 // connection, malformed JSON or an error in mid-stream.
 func isTransient(err error) bool {
-	if _, distrusted := errors.AsType[*tls.CertificateVerificationError](err); distrusted || errors.As(err, &final{}) || Overflows(err) {
+	if _, distrusted := errors.AsType[*tls.CertificateVerificationError](err); distrusted || errors.As(err, &final{}) || errors.Is(err, llm.ErrUnsupported) || Overflows(err) {
 		return false
 	}
 	status := Status(err)

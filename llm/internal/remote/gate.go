@@ -99,11 +99,31 @@ func (g *gate) pass(last []llm.Message) {
 	close(best.ready)
 }
 
-// narrow lowers the limit. Requests in flight keep their places.
-func (g *gate) narrow(limit int) {
+// resize changes the limit. Requests in flight keep their places.
+func (g *gate) resize(limit int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.limit = min(g.limit, limit)
+	for g.limit = limit; g.taken < limit && len(g.waiting) > 0; {
+		g.taken++
+		g.pass(nil)
+	}
+}
+
+// halve lowers the limit, once for all the requests that failed together. One
+// beyond the new limit must give up its place before it tries again.
+func (g *gate) halve() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.taken <= g.limit {
+		g.limit = max(g.limit/2, 1)
+	}
+}
+
+// requeue gives up a place, and waits for another. The wait ends even if the
+// caller is canceled, since every holder of a place leaves.
+func (g *gate) requeue(turns []llm.Message) {
+	g.leave(turns, 0)
+	_ = g.enter(context.Background(), turns)
 }
 
 // shared counts the turns with which two conversations both begin.

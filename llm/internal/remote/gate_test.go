@@ -122,7 +122,7 @@ func TestAServersSlotsAreCounted(t *testing.T) {
 			var found []int
 			// In the queue, a request waits far longer than the timeout.
 			g := NewGenerator(testClient(llm.Endpoint{Timeout: 150 * time.Millisecond, Attempts: 1}), Config{
-				Parallel: 8, Stream: slowServer(slots, func(llm.Request) {}), Slots: func(n int) { found = append(found, n) },
+				Parallel: 8, Narrow: true, Stream: slowServer(slots, func(llm.Request) {}), Slots: func(n int) { found = append(found, n) },
 			})
 			var all sync.WaitGroup
 			for range 30 {

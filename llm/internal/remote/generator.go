@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,10 @@ const (
 	longestKeep = 50 * time.Millisecond
 )
 
+// ErrDraw is wrapped by a Stream's error if the same seed would fail again.
+// The next attempt gets another, which follows from it.
+var ErrDraw = errors.New("it would do so again")
+
 // A Config describes a chat model on a server.
 type Config struct {
 	// Stream makes one attempt at a reply.
@@ -27,12 +32,13 @@ type Config struct {
 	// Context, if known, is the most tokens in a conversation. A longer one has
 	// lost some of its turns on the server.
 	Context int
-	// Thinks says that the model reasons in a thinking block.
+	// Thinks says that the model's template may open a thinking block itself.
 	Thinks bool
 	// Slots, if set, is told how many replies the server turns out to generate
-	// at once, if that is fewer than Parallel. No more are then sent at once,
-	// since in the server's queue they would lose their order.
-	Slots func(n int)
+	// at once, if that is fewer than Parallel. With Narrow, no more are then
+	// sent at once, since in the server's queue they would lose their order.
+	Slots  func(n int)
+	Narrow bool
 }
 
 // A Generator gets replies from a server.
@@ -60,6 +66,9 @@ func (g *Generator) Generate(ctx context.Context, req llm.Request) (llm.Reply, e
 	if len(req.Messages) == 0 {
 		return llm.Reply{}, errors.New("the conversation is empty")
 	}
+	if req.Messages[0].Role == llm.Plain {
+		return llm.Reply{}, fmt.Errorf("%w: a server takes only conversations", llm.ErrUnsupported)
+	}
 	if err := g.gate.enter(ctx, req.Messages); err != nil {
 		return llm.Reply{}, err
 	}
@@ -76,17 +85,31 @@ func (g *Generator) Generate(ctx context.Context, req llm.Request) (llm.Reply, e
 
 func (g *Generator) generate(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	var d *Draft
-	started := time.Now()
+	started, requeue := time.Now(), false
 	err := g.client.Do(ctx, func(ctx context.Context, progress func()) (err error) {
+		if requeue {
+			g.gate.requeue(req.Messages)
+			requeue = false
+		}
 		d, err = g.attempt(ctx, req, progress)
+		switch {
+		case errors.Is(err, ErrDraw) && req.Temperature == 0:
+			return Final(err)
+		case errors.Is(err, ErrDraw):
+			req.Seed = req.Seed*48271 + 1
+		case err != nil && crowded.MatchString(err.Error()):
+			g.gate.halve()
+			requeue = true
+			g.client.WarnOnce(g.client.Address() + " has no room for so many conversations at once, so fewer are sent; a larger --ctx-size there would be faster")
+		}
 		return err
 	})
 	// The fault is this request's if others have fared better of late.
-	down := err != nil && !Overflows(err) && g.answered.since() > time.Since(started)/2 && !g.works(ctx, req)
+	down := err != nil && !Overflows(err) && !errors.Is(err, llm.ErrUnsupported) && g.answered.since() > time.Since(started)/2 && !g.works(ctx, req)
 	switch {
 	case ctx.Err() != nil && err != nil:
 		return llm.Reply{}, ctx.Err()
-	case Overflows(err):
+	case Overflows(err) || err != nil && crowded.MatchString(err.Error()):
 		return llm.Reply{}, fmt.Errorf("%w: %w", llm.ErrTooLong, err)
 	case down:
 		return llm.Reply{}, fmt.Errorf("%w: %w", llm.ErrUnavailable, err)
@@ -94,28 +117,31 @@ func (g *Generator) generate(ctx context.Context, req llm.Request) (llm.Reply, e
 		return llm.Reply{}, err
 	}
 	g.answered.set()
-	if d.GeneratedTokens == 0 && d.pieces > 0 {
+	if d.GeneratedTokens == 0 && d.pieces > 0 && d.Reason != string(llm.StopUntil) {
 		g.client.WarnOnce(g.client.Address() + " does not count tokens: the counts are estimates, and a full context cannot be told from --max-tokens")
 	}
 	g.prefilled.Add(int64(d.PromptTokens - d.CachedTokens))
 	g.generated.Add(int64(max(d.GeneratedTokens-d.pieces, 0)))
-	return d.reply(req, g.cfg)
+	return d.reply(g.cfg)
 }
 
 func (g *Generator) attempt(ctx context.Context, req llm.Request, progress func()) (*Draft, error) {
 	s := g.census.open()
-	d := &Draft{progress: func() {
+	d := &Draft{req: req, progress: func() {
 		progress()
 		g.census.hear(s)
 		g.generated.Add(1)
 	}}
 	err := g.cfg.Stream(ctx, req, d)
-	if err == nil {
+	if err == nil || errors.Is(err, errEnough) {
 		err = d.complete()
 	}
-	if slots := g.census.close(s, err == nil); slots > 0 && slots < g.cfg.Parallel && g.cfg.Slots != nil {
-		g.gate.narrow(slots)
+	slots, again := g.census.close(s, err == nil)
+	if slots > 0 && slots < g.cfg.Parallel && g.cfg.Slots != nil {
 		g.cfg.Slots(slots)
+	}
+	if g.cfg.Narrow && (slots > 0 || again) {
+		g.gate.resize(cmp.Or(slots, g.cfg.Parallel))
 	}
 	return d, err
 }

@@ -11,6 +11,8 @@ const (
 	// A shorter reply may have come in one packet, or while others read their prompts.
 	shortestReply = 20 * time.Millisecond
 	fewestPieces  = 8
+	// recountAfter is how many replies a count holds for. Others may have had some of the slots.
+	recountAfter = 256
 )
 
 // A census finds how many replies a server generates at once, from how their
@@ -20,6 +22,7 @@ type census struct {
 	streams map[*stream]bool
 	most    int // that were flowing at once
 	waits   int
+	replies int // since the count began
 }
 
 type stream struct {
@@ -58,21 +61,26 @@ func (c *census) hear(s *stream) {
 	}
 }
 
-// close returns the server's number of slots when that becomes known, else 0.
-func (c *census) close(s *stream, complete bool) (slots int) {
+// close returns the server's number of slots when that becomes known, else 0,
+// and says when the count begins again.
+func (c *census) close(s *stream, complete bool) (slots int, again bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.streams, s)
+	if c.replies++; c.replies == recountAfter {
+		c.replies, c.waits, c.most = 0, 0, 0
+		return 0, true
+	}
 	if !complete || s.pieces < fewestPieces || time.Since(s.begun) < shortestReply {
-		return 0
+		return 0, false
 	}
 	for other := range c.streams {
 		if other.pieces == 0 && other.sent.Before(s.begun) {
 			if c.waits++; c.waits == enoughWaits {
-				return c.most
+				return c.most, false
 			}
 			break
 		}
 	}
-	return 0
+	return 0, false
 }

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"cmp"
+
+	"cure/extract"
+	"cure/internal/journal"
+	"cure/pipeline"
+)
+
+func asked(q journal.Stored) pipeline.Question {
+	return pipeline.Question{ID: q.ID, Kind: extract.Kind(q.Kind), Stem: q.Stem, Options: q.Options}
+}
+
+func (s *set) solver(trial int) *pipeline.Solver {
+	return &pipeline.Solver{Match: cmp.Or(s.regraded, extract.Match(s.settings.Match)), Seed: s.settings.Seed, Trial: trial}
+}
+
+// regrade reads the stored final samples under another rule, and votes again.
+// The rewards that led to them, and where each vote stopped, stay as they were.
+func (s *set) regrade(match extract.Match) error {
+	s.regraded, s.shared["--match"] = match, string(match)+" (regraded from "+s.settings.Match+")"
+	for _, m := range s.series {
+		for _, r := range m.results {
+			if r.Status == journal.Failed {
+				continue
+			}
+			if err := s.revote(r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *set) revote(r *journal.Result) error {
+	stored, solver := s.question(r.ID), s.solver(r.Trial)
+	rule, samples := solver.Rule(asked(stored)), make([]pipeline.Sample, len(r.Vote.Samples))
+	for i, sample := range r.Vote.Samples {
+		turns, err := s.archive.Conversation(sample)
+		if err != nil {
+			return err
+		}
+		if samples[i].Weight = *cmp.Or(sample.Weight, new(1.0)); len(turns) > 0 {
+			last := turns[len(turns)-1]
+			samples[i].Answer = rule.Answer(last.Content, !last.CutOff)
+		}
+		r.Vote.Samples[i].Answer = samples[i].Answer
+	}
+	vote := solver.Count(asked(stored), samples...)
+	r.Vote.Answer, r.Vote.Counts, r.Status = vote.Answer, map[string]int{}, journal.Answered
+	for _, c := range vote.Counts {
+		r.Vote.Counts[c.Answer] = c.Votes
+	}
+	if vote.Answer == "" {
+		r.Status = journal.Unanswered
+	}
+	if r.Correct != nil {
+		r.Correct = new(rule.Equal(stored.Gold, vote.Answer))
+	}
+	return nil
+}
