@@ -15,7 +15,7 @@ const (
 	plotLeft, plotRight = 52.0, 508.0
 	plotTop, plotBottom = 12.0, 256.0
 	// dodge sets points apart that have the same x.
-	dodge = 7.0
+	dodge = 6.0
 )
 
 // A chart has points with intervals. Its coordinates are the page's once it is laid out.
@@ -177,7 +177,7 @@ func (c chart) layOut(left, right float64) chart {
 	for _, l := range c.Lines {
 		for i, p := range l.Points {
 			x := xOf(p.X)
-			for tries := 0; tries < 4 && slices.ContainsFunc(taken, func(t float64) bool { return math.Abs(t-x) < dodge-0.5 }); tries++ {
+			for tries := 0; tries < 2 && slices.ContainsFunc(taken, func(t float64) bool { return math.Abs(t-x) < dodge-0.5 }); tries++ {
 				x += dodge
 			}
 			taken = append(taken, x)

@@ -172,7 +172,7 @@ func (s *set) nameSeries() {
 		for _, other := range s.series {
 			if other.Method == m.Method {
 				if like = append(like, other.own); other.size() != m.size() && details == nil {
-					details = []string{fmt.Sprintf("-n %d", m.size())}
+					details = []string{fmt.Sprintf("%s-n %d", map[bool]string{true: "for "}[m.Matches > 0], m.size())}
 				}
 			}
 		}

@@ -62,7 +62,7 @@ function votes(tally) {
 /** @type {(near: Neighbor, text: number) => HTMLElement} */
 function showNeighbor(near, text) {
   const similarity = near.similarity === undefined ? "chosen at random" : `similarity ${near.similarity.toFixed(2)}`;
-  const box = element("div", "turn", element("div", "part", `neighbor ${near.id}, ${similarity}`), passage(text));
+  const box = element("div", "turn", element("div", "part", `Neighbor ${near.id}, ${similarity}`), passage(text));
   if (near.drawn > 0) box.append("Pseudo-label: ", graded(near.label, near.label_correct), votes(near));
   else if (near.label !== undefined) box.append("True label: ", graded(near.label));
   return box;
@@ -102,6 +102,7 @@ function showQuestion(question) {
   const trials = question.attempts.some((a) => a.trial > 1);
   const first = question.attempts.find((a) => a.method === view.group.focus);
   return [
+    element("div", "hint", "Question " + question.id),
     passage(question.text),
     ...(question.gold === undefined ? [] : [element("p", "", "Gold: ", answerWithMath(question.gold))]),
     ...question.attempts.map((a) => {
@@ -117,15 +118,15 @@ function brief(question, method) {
   if (attempts.length === 0) return element("span", "");
   const scored = attempts.length > 1 && attempts.some((a) => a.correct !== undefined);
   const shown = scored ? `${attempts.filter((a) => a.correct).length} of ${attempts.length} right` : outcome(attempts[0]);
-  return element("span", "", element("span", "hint", method + " "), shown);
+  return element("span", "", shown, element("span", "hint", " " + method));
 }
 
 /** @returns {void} */
 function showMore() {
   const list = byId("list");
   for (const q of view.found.slice(list.childElementCount, list.childElementCount + PAGE_SIZE)) {
-    const opening = element("span", "", withMath(data.texts[q.text].slice(0, 300).replace(/\$\$|\\\[|\\\]/g, "$")));
-    const summary = [element("span", "hint", q.id), opening, brief(q, view.group.focus), brief(q, view.group.control)];
+    const opening = element("span", "", withMath(data.texts[q.text].slice(0, 300).replace(/\$\$(.*?)\$\$|\\\[(.*?)\\\]/gs, " \\($1$2\\) ")));
+    const summary = [element("span", "hint", q.id.length > 14 ? "…" + q.id.slice(-13) : q.id), opening, brief(q, view.group.focus), brief(q, view.group.control)];
     list.append(folded("question", summary, () => showQuestion(q)));
   }
   byId("count").textContent = `Showing ${list.childElementCount} of ${view.found.length}.`;
@@ -145,7 +146,7 @@ function update() {
   const searched = words.length > 0 ? questions.filter((q) => matches(q, words)) : questions;
   /** @type {(flag: string) => Question[]} */
   const flagged = (flag) => searched.filter((q) => flag === "" || q.flags.includes(flag));
-  const name = focus.replace(/^cure$/, "CURE");
+  const name = focus.replace(/^cure( .*)?$/, "CURE");
   const filters = [
     ["", "All", ""],
     ["wrong", "Wrong", `${focus} is wrong`],

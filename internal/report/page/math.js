@@ -60,7 +60,11 @@ class Formula {
   /** @param {string[]} ends @returns {Element} all up to one of ends, which stays unread */
   row(...ends) {
     const row = mathNode("mrow");
-    while (this.peek() !== "" && !ends.includes(this.peek())) row.append(this.scripted());
+    while (this.peek() !== "" && !ends.includes(this.peek())) {
+      const last = row.lastElementChild, item = this.scripted();
+      const sign = item.textContent === "−" && last?.localName === "mo" && !/[)\]}!|′⌋⌉]/.test(last.textContent ?? "");
+      row.append(sign ? withAttribute(item, "form", "prefix") : item);
+    }
     return row;
   }
 
@@ -141,6 +145,8 @@ class Formula {
       case "boxed":
       case "fbox":
         return withAttribute(mathNode("mrow", this.atom()), "class", "boxed");
+      case "phantom":
+        return mathNode("mphantom", this.atom());
       case "mathbb": {
         const set = this.raw();
         return mathNode("mi", SETS.get(set) ?? set);
