@@ -149,7 +149,7 @@ func Needed(questions []Count, gap float64) int {
 	n := float64(len(questions))
 	_, trials := total(questions)
 	// Two methods that never differed may yet do so in one trial; and no fewer must differ than the gap.
-	spread := max(max(squares, math.Pow(n/trials, 2))/n, gap*n/trials, gap*gap)
+	spread := max(max(squares, n*n/trials/trials)/n, gap*n/trials, gap*gap)
 	root := z*math.Sqrt(spread) + distuv.UnitNormal.Quantile(power)*math.Sqrt(spread-gap*gap)
 	return int(math.Ceil(root * root / (gap * gap)))
 }
