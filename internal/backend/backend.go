@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"cure/internal/badinput"
@@ -93,19 +92,6 @@ type chatModel struct {
 	start    func(ctx context.Context, tokens int) (Generator, error)
 }
 
-// An embeddingModel has been found, and is of the right kind as far as can be told.
-type embeddingModel struct {
-	journal.Model
-	takesInstruction bool
-	start            func(context.Context) (embedder, error)
-}
-
-type embedder interface {
-	llm.Embedder
-	Shortened() int
-	Close()
-}
-
 // A host is this process or a server.
 type host interface {
 	chat(ctx context.Context, name string) (chatModel, error)
@@ -175,33 +161,6 @@ func (b *pair) Describe() Description {
 		Name: b.config.Chat.Backend, EmbedName: b.config.Embedding.Backend,
 		Chat: b.chat.Model, Embedding: b.embedding.Model, Scorer: b.scorer.Model, Thinks: b.chat.thinks, Deviations: b.chat.deviations,
 	}
-}
-
-func (b *pair) Search(ctx context.Context, search retrieval.Search) ([][]retrieval.Neighbor, error) {
-	e, err := b.embedding.start(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer e.Close()
-	if !b.embedding.takesInstruction {
-		if search.Instruction != "" && search.Instruction != retrieval.Instruction {
-			b.config.Warn(b.embedding.Name + " takes no instruction, so the one in --prompts has no effect")
-		}
-		search.Instruction = ""
-	}
-	neighbors, err := search.Run(ctx, e)
-	if err != nil {
-		return nil, fmt.Errorf("finding neighbors with %s: %w", b.embedding.Name, err)
-	}
-	if n := e.Shortened(); n > 0 {
-		limit := "part of a long text"
-		if known, ok := e.(interface{ Limit() int }); ok {
-			limit = fmt.Sprintf("%d tokens", known.Limit())
-		}
-		b.config.Warn(fmt.Sprintf("%s reads only %s, so neighbors were chosen by the beginning of %d longer texts; the chat model gets every question whole",
-			b.embedding.Name, limit, n))
-	}
-	return neighbors, nil
 }
 
 func (b *pair) Start(ctx context.Context, tokens int) (Generator, error) {

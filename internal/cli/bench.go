@@ -48,8 +48,10 @@ func (c *benchCommand) Run(ctx context.Context, e *env) error {
 	}
 	return c.execute(ctx, e, job, func(o *run.Outcome) error {
 		s := o.Summary
-		if s.Report != nil {
-			e.display.Line(fmt.Sprintf("Replies: %s\nReport: %s", describeReplies(s), filepath.Join(s.Dir, run.ReportFile)))
+		if e.display.Line("Replies: " + describeReplies(s)); s.Report != nil {
+			e.display.Line("Report: " + filepath.Join(s.Dir, run.ReportFile))
+		} else if len(o.Answers) > 0 {
+			e.display.Line("For a report on what is finished: cure report " + s.Dir)
 		}
 		return c.show(e, s, s.Report)
 	})

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,16 +19,19 @@ import (
 
 // folderFlags are the flags of the commands that write a run's folder.
 type folderFlags struct {
-	Limit  *int     `placeholder:"K" help:"Answer only the first K questions. Neighbors still come from all."`
-	Trials *int     `placeholder:"T" help:"Answer each question so many times, with other seeds (default: 1)."`
-	Pool   []string `sep:"none" placeholder:"DATA" help:"Questions with known answers, for cure-labeled to practice on. Repeat it for several files."`
-	RunDir string   `placeholder:"DIR" help:"The run's folder (default: under runs/). The same command again resumes it."`
-	DryRun bool     `help:"Only say how many generations are needed, and how long they will take."`
+	Limit  *int          `placeholder:"K" help:"Answer only the first K questions. Neighbors still come from all."`
+	Trials *int          `placeholder:"T" help:"Answer each question so many times, with other seeds (default: 1)."`
+	Pool   []string      `sep:"none" placeholder:"DATA" help:"Questions with known answers, for cure-labeled to practice on. Repeat it for several files."`
+	Shard  journal.Shard `placeholder:"I/N" help:"Answer only the I-th of N parts, from 1. 'cure report' merges their folders."`
+	Only   []string      `sep:"none" placeholder:"ID" help:"Answer only the question with this id, whichever its shard. Repeat it for several."`
+	RunDir string        `placeholder:"DIR" help:"The run's folder (default: under runs/). The same command again resumes it."`
+	DryRun bool          `help:"Only say how many generations are needed, and how long they will take."`
 	jobFlags
 }
 
 func (f folderFlags) job(e *env) (run.Job, error) {
 	job, err := f.jobFlags.job(e)
+	job.Shard, job.Only = f.Shard, f.Only
 	switch job.Dir, job.Limit = f.RunDir, *cmp.Or(f.Limit, new(0)); {
 	case f.Limit != nil && *f.Limit < 1:
 		return job, badinput.Errorf("--limit must be at least 1")
@@ -64,6 +68,9 @@ func (f folderFlags) execute(ctx context.Context, e *env, job run.Job, show func
 		return err
 	}
 	outcome, err := job.Run(ctx)
+	if errors.Is(err, context.Canceled) {
+		defer e.display.Line("Finished work is kept. To resume, run the same command again.")
+	}
 	if outcome == nil {
 		return err
 	}
@@ -92,10 +99,10 @@ func (f folderFlags) estimate(ctx context.Context, e *env, job run.Job, missing 
 		for _, part := range estimate.Parts {
 			p.line("%s\t%s\t%d\t%d\t%s\t%s", part.Dataset, part.Match, part.Questions, part.Trials, describeRange(part.Needed), describeArms(part.Arms))
 		}
-		p.line("\nGenerations:\t%s to be made, %d stored", describeRange(estimate.Needed), estimate.Stored)
+		p.line("\nGenerations:\tabout %s to be made, %d stored", describeRange(estimate.Needed), estimate.Stored)
 		if h := estimate.Hours; h != nil {
 			hours := func(n float64) string { return progress.Duration(time.Duration(min(n, 1e6) * float64(time.Hour))) }
-			p.line("Time:\tabout %s to %s (%.1f to %.1f hours), at the speed of this model's last run", hours(h[0]), hours(h[1]), h[0], h[1])
+			p.line("Time:\tabout %s to %s (%.1f to %.1f hours), at the speed recorded for this model", hours(h[0]), hours(h[1]), h[0], h[1])
 		} else {
 			p.line("Time:\tunknown until this model has run; try --limit 5 first")
 		}
@@ -113,7 +120,7 @@ func describeRange(r run.Range) string {
 func describeArms(arms []journal.Arm) string {
 	var names []string
 	for _, a := range arms {
-		if n := cmp.Or(a.Matches, a.Samples); n > 1 {
+		if n := a.Size(); n > 1 {
 			a.Method += fmt.Sprintf(" (%d)", n)
 		}
 		names = append(names, a.Method)

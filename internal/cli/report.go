@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"cure/extract"
 	"cure/internal/badinput"
+	"cure/internal/journal"
 	"cure/internal/progress"
 	"cure/internal/report"
 	"cure/internal/run"
@@ -50,6 +52,7 @@ type reportCommand struct {
 	Question *string        `placeholder:"ID" help:"Print one question with all its conversations, in place of the report."`
 	HTML     string         `placeholder:"FILE" help:"Where the page goes (default: report.html in the run's folder, or here for several)."`
 	HTMLSize int            `default:"10" placeholder:"MB" help:"How many megabytes of conversations the page holds (default: 10)."`
+	Answers  string         `placeholder:"FILE" help:"Also write all results, such as those of merged shards, to a .jsonl file like answers.jsonl."`
 	formatFlags
 }
 
@@ -62,6 +65,9 @@ func (c *reportCommand) Run(ctx context.Context, e *env) error {
 	}
 	if ext := strings.ToLower(filepath.Ext(c.HTML)); c.HTML != "" && ext != ".html" && ext != ".htm" {
 		return badinput.Errorf("--html %s: give a name that ends in .html", c.HTML)
+	}
+	if c.Answers != "" && (filepath.Ext(c.Answers) != ".jsonl" || filepath.Base(c.Answers) == journal.FileName) {
+		return badinput.Errorf("--answers %s: give a name that ends in .jsonl, other than a journal's", c.Answers)
 	}
 	return interruptibly(ctx, func() error { return c.write(e) })
 }
@@ -87,7 +93,14 @@ func (c *reportCommand) write(e *env) error {
 	if err := runs.WriteHTML(path, r, c.HTMLSize*1e6); err != nil {
 		return fmt.Errorf("cannot write %s (%w): choose another place with --html", path, err)
 	}
-	e.display.Line("Report: " + path)
+	if e.display.Line("Report: " + path); c.Answers != "" {
+		if err := run.WriteAnswers(c.Answers, runs.Rows()); err != nil {
+			return fmt.Errorf("cannot write %s (%w): choose another place with --answers", c.Answers, err)
+		}
+	}
+	if missing := runs.Missing(); missing != "" {
+		return errors.New("the run is incomplete. " + missing)
+	}
 	return nil
 }
 

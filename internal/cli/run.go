@@ -97,5 +97,9 @@ func describeSummary(p *page, s run.Summary, output string) {
 }
 
 func describeReplies(s run.Summary) string {
-	return fmt.Sprintf("%d new in %s, %d reused from the journal", s.Generations, progress.Duration(time.Duration(s.Seconds*float64(time.Second))), s.Reused)
+	text := fmt.Sprintf("%d new in %s, %d reused from the journal", s.Generations, progress.Duration(time.Duration(s.Seconds*float64(time.Second))), s.Reused)
+	if s.Earlier > 0 {
+		text += fmt.Sprintf("; %d of %d earlier answers changed", s.Changed, s.Earlier)
+	}
+	return text
 }

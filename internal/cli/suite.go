@@ -26,6 +26,10 @@ func (c *benchCommand) planSuite(ctx context.Context, e *env, job *run.Job) erro
 	for i := range experiments {
 		c.override(&experiments[i])
 	}
+	if c.Pool != nil && !slices.ContainsFunc(experiments, func(x suite.Experiment) bool { return x.Pool != "" }) {
+		_, err := c.pool(ctx, e, nil)
+		return err
+	}
 	experiments, sets, err := c.readSuite(ctx, e, experiments)
 	if err != nil {
 		return err
@@ -60,6 +64,9 @@ func (c *benchCommand) override(x *suite.Experiment) {
 	}
 	if len(c.Samples) > 0 {
 		x.Samples = c.Samples
+	}
+	if c.ScorerModel != "" && len(c.Methods) > 0 { // otherwise it stands in for the suite's, on mathematics alone
+		x.Shepherd = true
 	}
 	if x.Trials = *cmp.Or(c.Trials, &x.Trials); !slices.Contains(x.Methods, "cure-labeled") {
 		x.Pool = ""

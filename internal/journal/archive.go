@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,6 +22,9 @@ type Archive struct {
 	questions   map[questionID]Stored
 	neighbors   map[neighborsID][]Neighbor
 	generations map[Key]archived
+	// whole counts the generations that are not partial, and total adds them up.
+	whole int
+	total Cost
 }
 
 // A Stored question knows its place among the others.
@@ -33,7 +37,6 @@ type Stored struct {
 type Cost struct {
 	PromptTokens, GeneratedTokens int
 	Seconds                       float64
-	CutOff                        bool
 }
 
 type archived struct {
@@ -41,9 +44,10 @@ type archived struct {
 	cost Cost
 }
 
-// Read opens the journal in a run's folder, and shows visit each result in
-// order, with its settings. If there is none, the error wraps fs.ErrNotExist.
-func Read(dir string, warn func(string), visit func(*Settings, Result)) (*Archive, error) {
+// Read opens the journal in a run's folder, and shows visit, in order, each
+// settings record without a result and each result with its settings. If there
+// is no journal, the error wraps fs.ErrNotExist.
+func Read(dir string, warn func(string), visit func(*Settings, *Result)) (*Archive, error) {
 	a := &Archive{
 		path:      filepath.Join(dir, FileName),
 		questions: map[questionID]Stored{}, neighbors: map[neighborsID][]Neighbor{}, generations: map[Key]archived{},
@@ -61,15 +65,19 @@ func Read(dir string, warn func(string), visit func(*Settings, Result)) (*Archiv
 		switch {
 		case r.Settings != nil:
 			settings[r.Settings.Invocation] = r.Settings
+			visit(r.Settings, nil)
 		case r.Question != nil:
 			a.questions[questionID{r.Question.Data, r.Question.ID}] = Stored{*r.Question, len(a.questions)}
 		case r.Neighbors != nil:
 			a.neighbors[neighborsID{r.Neighbors.Search, r.Neighbors.ID}] = r.Neighbors.Found
 		case r.Generation != nil:
 			g := r.Generation
-			a.generations[g.Key] = archived{at, Cost{g.Reply.PromptTokens, g.Reply.GeneratedTokens, g.Seconds, g.Reply.Stop == llm.StopLength}}
+			a.generations[g.Key] = archived{at, Cost{g.Reply.PromptTokens, g.Reply.GeneratedTokens, g.Seconds}}
+			if !g.Partial {
+				a.whole, a.total.GeneratedTokens, a.total.Seconds = a.whole+1, a.total.GeneratedTokens+g.Reply.GeneratedTokens, a.total.Seconds+g.Seconds
+			}
 		case r.Result != nil && settings[r.Result.Invocation] != nil:
-			visit(settings[r.Result.Invocation], *r.Result)
+			visit(settings[r.Result.Invocation], r.Result)
 		}
 		return nil
 	})
@@ -90,6 +98,17 @@ func (a *Archive) Question(data, id string) Stored {
 	return q
 }
 
+// IDs returns those of the data's first questions, or of all if limit is 0.
+func (a *Archive) IDs(data string, limit int) (ids []string) {
+	for id := range a.questions {
+		if id.data == data {
+			ids = append(ids, id.id)
+		}
+	}
+	slices.SortFunc(ids, func(x, y string) int { return cmp.Compare(a.Question(data, x).Order, a.Question(data, y).Order) })
+	return ids[:min(cmp.Or(limit, len(ids)), len(ids))]
+}
+
 // Neighbors returns what a search has found for a question.
 func (a *Archive) Neighbors(search Search, id string) []Neighbor {
 	return a.neighbors[neighborsID{search, id}]
@@ -101,25 +120,26 @@ func (a *Archive) Cost(key Key) (Cost, bool) {
 	return g.cost, ok
 }
 
-func (a *Archive) generation(key Key) (*generation, error) {
-	g, ok := a.generations[key]
-	if !ok {
-		return nil, fmt.Errorf("%s has lost a reply: run its command again", a.path)
-	}
-	r, err := a.file.read(g.at)
-	if err != nil || r.Generation == nil {
-		return nil, fmt.Errorf("%s was changed while in use: run the same command again", a.path)
-	}
-	return r.Generation, nil
+// Mean returns the tokens and the seconds of an average reply, or zeros.
+func (a *Archive) Mean() (tokens, seconds float64) {
+	n := float64(max(a.whole, 1))
+	return float64(a.total.GeneratedTokens) / n, a.total.Seconds / n
 }
 
-// Reply returns a generation's reply.
-func (a *Archive) Reply(key Key) (llm.Reply, error) {
-	g, err := a.generation(key)
-	if err != nil {
-		return llm.Reply{}, err
+// generation returns nil for one that is lost.
+func (a *Archive) generation(key Key) *generation {
+	if g, ok := a.generations[key]; ok {
+		return a.file.read(g.at)
 	}
-	return g.Reply, nil
+	return nil
+}
+
+// Reply returns a generation's reply, and whether it is there.
+func (a *Archive) Reply(key Key) (llm.Reply, bool) {
+	if g := a.generation(key); g != nil {
+		return g.Reply, true
+	}
+	return llm.Reply{}, false
 }
 
 // A Turn is a message, with what else is known of a generated one.
@@ -129,16 +149,21 @@ type Turn struct {
 	CutOff   bool   `json:"cut_off,omitempty"`
 }
 
+// Lost is the role of a Turn that stands for all that a damaged journal no longer has.
+const Lost llm.Role = "lost"
+
+var lostTurn = Turn{Message: llm.Message{Role: Lost, Content: "The journal is damaged here. The run's command generates this again."}}
+
 // Conversation returns all turns up to and including a sample.
-func (a *Archive) Conversation(s Sample) ([]Turn, error) {
+func (a *Archive) Conversation(s Sample) (turns []Turn) {
 	if len(s.Steps) > 0 {
 		return a.joined(s)
 	}
-	var turns []Turn
-	for key, depth := s.Key, 0; key != (Key{}) && depth <= len(a.generations); depth++ {
-		g, err := a.generation(key)
-		if err != nil {
-			return nil, err
+	for key := s.Key; key != (Key{}) && len(turns) <= 3*len(a.generations); {
+		g := a.generation(key)
+		if g == nil {
+			turns = append(turns, lostTurn)
+			break
 		}
 		turns = append(turns, Turn{llm.Message{Role: llm.Assistant, Content: g.Reply.Text}, g.Reply.Thinking, g.Reply.Stop == llm.StopLength})
 		for _, m := range slices.Backward(g.Turns) {
@@ -147,24 +172,21 @@ func (a *Archive) Conversation(s Sample) ([]Turn, error) {
 		key = g.Parent
 	}
 	slices.Reverse(turns)
-	return turns, nil
+	return turns
 }
 
 // joined puts the steps of a search together as one reply.
-func (a *Archive) joined(s Sample) ([]Turn, error) {
-	turns, err := a.Conversation(Sample{Key: s.Steps[0]})
-	if err != nil {
-		return nil, err
-	}
+func (a *Archive) joined(s Sample) []Turn {
 	var steps []string
 	for _, key := range s.Steps {
-		reply, err := a.Reply(key)
-		if err != nil {
-			return nil, err
+		reply, ok := a.Reply(key)
+		if !ok {
+			return []Turn{lostTurn}
 		}
 		steps = append(steps, strings.TrimSpace(reply.Text))
 	}
+	turns := a.Conversation(Sample{Key: s.Steps[0]})
 	last := &turns[len(turns)-1]
 	last.Content, last.CutOff = strings.Join(steps, "\n\n"), s.CutOff
-	return turns, nil
+	return turns
 }

@@ -179,9 +179,9 @@ func (j *Journal) remember(key Key, e *entry) {
 }
 
 func (j *Journal) replay(at span) (llm.Reply, error) {
-	r, err := j.file.read(at)
-	if err != nil || r.Generation == nil {
+	g := j.file.read(at)
+	if g == nil {
 		return llm.Reply{}, fmt.Errorf("%s was changed while in use: run the same command again", j.path)
 	}
-	return r.Generation.Reply, nil
+	return g.Reply, nil
 }

@@ -30,7 +30,8 @@ type Journal struct {
 	working  sync.WaitGroup // generations in flight
 
 	invocations int
-	questions   map[questionID]bool
+	questions   map[questionID]wording
+	history     history
 	neighbors   map[neighborsID][]Neighbor
 
 	mu      sync.Mutex // guards the rest
@@ -54,7 +55,7 @@ type entry struct {
 func Open(dir string, settings Settings, warn func(string)) (_ *Journal, err error) {
 	j := &Journal{
 		path: filepath.Join(dir, FileName), settings: settings,
-		questions: map[questionID]bool{}, neighbors: map[neighborsID][]Neighbor{},
+		questions: map[questionID]wording{}, history: newHistory(), neighbors: map[neighborsID][]Neighbor{},
 		stored: map[Key]*entry{}, threads: map[thread]Key{}, flights: map[Key]*flight{},
 	}
 	if err := j.acquire(dir); err != nil {
@@ -95,12 +96,13 @@ func (j *Journal) acquire(dir string) error {
 }
 
 func (j *Journal) index(at span, r *record) error {
+	j.history.add(r, j.questions)
 	switch {
 	case r.Settings != nil:
 		j.invocations = max(j.invocations, r.Settings.Invocation)
 		return j.check(*r.Settings)
 	case r.Question != nil:
-		j.questions[questionID{r.Question.Data, r.Question.ID}] = true
+		j.questions[questionID{r.Question.Data, r.Question.ID}] = r.Question.wording()
 	case r.Neighbors != nil:
 		j.neighbors[neighborsID{r.Neighbors.Search, r.Neighbors.ID}] = r.Neighbors.Found
 	case r.Generation != nil && r.Generation.Partial:
@@ -144,6 +146,20 @@ func (j *Journal) check(old Settings) error {
 func (s Settings) Fingerprint() string {
 	key := KeyOf(fmt.Sprint(s.Model.Digest, " ", s.Seed), llm.Request{Sampling: s.Sampling})
 	return fmt.Sprintf("%x", key[:4])
+}
+
+// Finish frees the memory of a journal that will not be used again, and keeps
+// the folder until Close. The callers of its generators must have left.
+func (j *Journal) Finish() {
+	j.working.Wait()
+	j.stored, j.threads, j.history, j.questions, j.neighbors = nil, nil, history{}, nil, nil
+}
+
+// Size returns the bytes in the file.
+func (j *Journal) Size() int64 {
+	j.file.mu.Lock()
+	defer j.file.mu.Unlock()
+	return j.file.end
 }
 
 // Close waits for the generations in flight, whose callers must have left.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -120,6 +121,31 @@ func TestDamageIsReportedAndTheRestKept(t *testing.T) {
 	}
 }
 
+func TestDamageCostsOnlyTheRecordThatItHits(t *testing.T) {
+	for name, c := range map[string]struct {
+		old, new string
+		reused   int
+	}{
+		"another letter":      {"<reply 2>", "<reply 7>", 2},
+		"a lost end of line":  {"}\n{\"generation\"", "}\x00{\"generation\"", 3},
+		"a tear, and then on": {"<reply 1>", "", 2},
+	} {
+		dir, m := t.TempDir(), &model{}
+		converse(t, dir, m, 3)
+		edit(t, dir, func(data []byte) []byte {
+			before, after, _ := bytes.Cut(data, []byte(c.old))
+			if c.new == "" {
+				_, after, _ = bytes.Cut(after, []byte("\n"))
+			}
+			return slices.Concat(before, []byte(c.new), after)
+		})
+		m.calls.Store(map[bool]int32{false: 1}[c.new == ""]) // the lost reply comes out as before
+		if last, usage, warnings := converse(t, dir, m, 3); usage.Reused != c.reused || last.Text != "<reply 3>" || len(warnings) != 1 {
+			t.Errorf("%s: got %q, %+v and %q", name, last.Text, usage, warnings)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	dir := t.TempDir()
 	refuse := func(s journal.Settings, want string) {
@@ -145,7 +171,9 @@ func TestRefusals(t *testing.T) {
 	if other.Fingerprint() == settings.Fingerprint() {
 		t.Error("other settings have the same fingerprint")
 	}
-	edit(t, dir, func(data []byte) []byte { return bytes.Replace(data, []byte(`"format":1`), []byte(`"format":2`), 1) })
+	edit(t, dir, func(data []byte) []byte {
+		return bytes.Replace(data, []byte(`"format":1`), []byte(`"format":2,"seed":"of another type"`), 1)
+	})
 	refuse(settings, "upgrade cure")
 	edit(t, dir, func([]byte) []byte { return []byte("{\"diary\": 1}\nmy notes") })
 	refuse(settings, "is not a journal")

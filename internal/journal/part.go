@@ -7,6 +7,7 @@ import "time"
 type Part struct {
 	journal  *Journal
 	settings Settings
+	wordings map[wording]bool // of its data
 }
 
 // Begin stores the settings of a part. Those that must be the same throughout
@@ -16,7 +17,7 @@ func (j *Journal) Begin(s Settings) (*Part, error) {
 	s.Format, s.Invocation, s.Started = format, j.invocations, time.Now().UTC().Truncate(time.Second)
 	s.Backend, s.Model, s.Seed, s.Sampling = j.settings.Backend, j.settings.Model, j.settings.Seed, j.settings.Sampling
 	_, err := j.file.append(record{Settings: &s})
-	return &Part{j, s}, err
+	return &Part{j, s, map[wording]bool{}}, err
 }
 
 // Invocation returns the number of the part's settings record.
@@ -26,8 +27,9 @@ func (p *Part) Invocation() int { return p.settings.Invocation }
 func (p *Part) AddQuestions(questions []Question) error {
 	var records []record
 	for _, q := range questions {
-		if id := (questionID{q.Data, q.ID}); !p.journal.questions[id] {
-			records, p.journal.questions[id] = append(records, record{Question: &q}), true
+		id, text := questionID{q.Data, q.ID}, q.wording()
+		if p.wordings[text] = true; p.journal.questions[id] != text {
+			records, p.journal.questions[id] = append(records, record{Question: &q}), text
 		}
 	}
 	_, err := p.journal.file.append(records...)

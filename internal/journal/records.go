@@ -49,6 +49,11 @@ type Settings struct {
 	System    string `json:"system"`
 
 	// The rest is missing where it is the default, or where no method uses it.
+
+	// Shard and Only choose among the Questions.
+	Shard Shard    `json:"shard,omitzero"`
+	Only  []string `json:"only,omitempty"`
+
 	Vote  string `json:"vote,omitempty"`
 	Think string `json:"think,omitempty"`
 	// Prompts has those that differ from the defaults, by their names in a file of prompts.

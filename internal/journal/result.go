@@ -1,5 +1,10 @@
 package journal
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Result is a finished question.
 type Result struct {
 	// Invocation and Data are filled in by AddResult.
@@ -33,6 +38,17 @@ type Arm struct {
 	Samples int    `json:"n"`
 	// Matches, for VoteMatched, is the Samples of the CURE whose cost it has.
 	Matches int `json:"matches,omitempty"`
+}
+
+// Size returns the -n that an arm was run with.
+func (a Arm) Size() int { return cmp.Or(a.Matches, a.Samples) }
+
+// Compare orders arms as results are listed: the plain methods, then CURE, then its ablations.
+func (a Arm) Compare(b Arm) int {
+	rank := func(a Arm) uint {
+		return uint(slices.Index([]string{"zero-shot", "cot", "vote", VoteMatched, "best-of-n", "mcts", CURE}, a.Method)) // -1 comes last
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Method, b.Method), cmp.Compare(a.Size(), b.Size()))
 }
 
 // The two methods that a verdict compares.

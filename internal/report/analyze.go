@@ -83,11 +83,14 @@ func (s *set) control(of *series) *series {
 }
 
 func (s *set) group() Group {
-	g := Group{Dataset: s.settings.Dataset, Run: s.label, Dir: s.dir, Settings: maps.Clone(s.shared), Pairs: s.pairs(), set: s}
+	g := Group{Dataset: s.name, Run: s.label, Dir: s.from.dir, Settings: maps.Clone(s.shared), Notes: slices.Clone(s.notes), Pairs: s.pairs(), set: s}
 	for _, m := range s.series {
 		method := s.method(m)
 		if g.Methods = append(g.Methods, method); method.Finished+method.Failed < method.Planned {
 			g.Notes = append(g.Notes, fmt.Sprintf("%s has finished %d of %d. Pairs use only what both methods have finished.", m.name, method.Finished, method.Planned))
+		}
+		if method.Lost > 0 {
+			g.Notes = append(g.Notes, fmt.Sprintf("The journal has lost %d replies of %s, so its cost is too low: run its command again.", method.Lost, m.name))
 		}
 		if 4*method.CutOff > method.Drawn {
 			g.Notes = append(g.Notes, fmt.Sprintf("%d of %d samples of %s were cut off, so its accuracy depends on the token limit.", method.CutOff, method.Drawn, m.name))
@@ -109,9 +112,9 @@ func (s *set) group() Group {
 func (s *set) method(m *series) Method {
 	out := Method{Name: m.name, Method: m.Method, Samples: m.Samples, Planned: m.planned, series: m}
 	results := s.trials(m)
-	finished := slices.DeleteFunc(slices.Clone(results), func(r *journal.Result) bool { return r.Status == journal.Failed })
-	out.Finished, out.Failed, out.Cost = len(finished), len(results)-len(finished), s.cost(finished)
-	out.Questions = len(slices.CompactFunc(results, func(a, b *journal.Result) bool { return a.ID == b.ID }))
+	finished := slices.DeleteFunc(slices.Clone(results), func(r *result) bool { return r.Status == journal.Failed })
+	out.Finished, out.Failed, out.Cost = len(finished), len(results)-len(finished), cost(finished)
+	out.Questions = len(slices.CompactFunc(results, func(a, b *result) bool { return a.ID == b.ID }))
 
 	var right tally
 	for _, r := range finished {
@@ -127,7 +130,7 @@ func (s *set) method(m *series) Method {
 		}
 	}
 	if out.Graded > 0 {
-		out.Accuracy = new(stats.Accuracy(right.counts))
+		out.Accuracy, out.graded = new(stats.Accuracy(right.counts)), len(right.counts)
 	}
 	if out.Drawn > out.Finished {
 		out.ByAgreement = byAgreement(finished)
@@ -136,22 +139,28 @@ func (s *set) method(m *series) Method {
 	return out
 }
 
-func (s *set) cost(results []*journal.Result) (total Cost) {
-	needed := map[journal.Key]bool{}
+func cost(results []*result) (total Cost) {
+	needed := map[*folder]map[journal.Key]bool{}
 	for _, r := range results {
-		maps.Copy(needed, r.Needs())
+		if needed[r.from] == nil {
+			needed[r.from] = map[journal.Key]bool{}
+		}
+		maps.Copy(needed[r.from], r.Needs())
 	}
 	var micros int64 // which add up alike in any order
-	for key := range needed {
-		c, _ := s.archive.Cost(key)
-		total.PromptTokens, total.GeneratedTokens = total.PromptTokens+c.PromptTokens, total.GeneratedTokens+c.GeneratedTokens
-		micros += int64(c.Seconds*1e6 + 0.5)
+	for from, keys := range needed {
+		for key := range keys {
+			c, stored := from.archive.Cost(key)
+			total.Generations, total.Lost = total.Generations+1, total.Lost+one(!stored)
+			total.PromptTokens, total.GeneratedTokens = total.PromptTokens+c.PromptTokens, total.GeneratedTokens+c.GeneratedTokens
+			micros += int64(c.Seconds*1e6 + 0.5)
+		}
 	}
-	total.Generations, total.Seconds = len(needed), float64(micros)/1e6
+	total.Seconds = float64(micros) / 1e6
 	return total
 }
 
-func agreement(r *journal.Result) float64 {
+func agreement(r *result) float64 {
 	return float64(r.Vote.Counts[r.Vote.Answer]) / float64(max(len(r.Vote.Samples), 1))
 }
 

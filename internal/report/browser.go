@@ -20,7 +20,6 @@ type browser struct {
 
 type browsedGroup struct {
 	Title     string             `json:"title"`
-	Dir       string             `json:"dir"`
 	Focus     string             `json:"focus"`
 	Control   string             `json:"control,omitempty"`
 	Questions []*browsedQuestion `json:"questions"`
@@ -31,9 +30,9 @@ type browsedQuestion struct {
 	Text     int              `json:"text"`
 	Gold     string           `json:"gold,omitempty"`
 	Flags    []string         `json:"flags"`
+	Dir      string           `json:"dir"`
 	Attempts []browsedAttempt `json:"attempts"`
 
-	set     *set
 	results []attempt
 }
 
@@ -71,7 +70,7 @@ func (b *browser) index(text string) int {
 
 // browse has every answer and vote, and conversations up to about so many
 // bytes. It returns the number of questions whose conversations are all there.
-func (r *Runs) browse(budget int) (b *browser, whole, all int, _ error) {
+func (r *Runs) browse(budget int) (b *browser, whole, all int) {
 	b = &browser{Texts: []string{""}, indexes: map[string]int{"": 0}}
 	var queue []*browsedQuestion
 	for _, s := range r.sets {
@@ -88,19 +87,15 @@ func (r *Runs) browse(budget int) (b *browser, whole, all int, _ error) {
 	for _, q := range queue {
 		for i, a := range q.results {
 			if b.size >= limit {
-				return b, whole, len(queue), nil
+				return b, whole, len(queue)
 			}
-			conversations, err := q.set.conversations(a.Result)
-			if err != nil {
-				return nil, 0, 0, err
-			}
-			for _, c := range conversations {
+			for _, c := range a.conversations() {
 				q.Attempts[i].Talks = append(q.Attempts[i].Talks, b.talk(c))
 			}
 		}
 		whole++
 	}
-	return b, whole, len(queue), nil
+	return b, whole, len(queue)
 }
 
 func (b *browser) talk(c Conversation) browsedTalk {
@@ -113,19 +108,18 @@ func (b *browser) talk(c Conversation) browsedTalk {
 }
 
 func (b *browser) group(s *set) browsedGroup {
-	focus, byID := s.focus(), s.attempts()
+	ids, byID := s.attempts()
+	focus := s.focus()
 	control := s.control(focus)
-	g := browsedGroup{Title: s.settings.Dataset + " on " + s.label, Dir: s.dir, Focus: focus.name}
+	g := browsedGroup{Title: s.name + " on " + s.label, Focus: focus.name}
 	if control != nil {
 		g.Control = control.name
 	}
-	for _, id := range slices.SortedFunc(maps.Keys(byID), func(x, y string) int {
-		return cmp.Or(cmp.Compare(s.question(x).Order, s.question(y).Order), cmp.Compare(x, y))
-	}) {
+	for _, id := range ids {
 		stored := s.question(id)
-		q := &browsedQuestion{ID: id, Text: b.index(asked(stored).Text()), Gold: stored.Gold, set: s, results: byID[id]}
+		q := &browsedQuestion{ID: id, Text: b.index(asked(stored).Text()), Gold: stored.Gold, Dir: byID[id][0].from.dir, results: byID[id]}
 		for _, a := range q.results {
-			shown := browsedAttempt{Attempt: s.attempt(a)}
+			shown := browsedAttempt{Attempt: a.show()}
 			for i, n := range shown.Neighbors {
 				shown.Near, shown.Neighbors[i].Text = append(shown.Near, b.index(n.Text)), ""
 			}
@@ -144,12 +138,12 @@ func (s *set) flags(attempts []attempt, focus, control *series) []string {
 			continue
 		}
 		found["wrong"] = found["wrong"] || a.Correct != nil && !*a.Correct
-		found["disputed"] = found["disputed"] || lowAgreement(a.Result)
+		found["disputed"] = found["disputed"] || lowAgreement(a.result)
 		if control == nil {
 			continue
 		}
 		if c := control.results[trial{a.ID, a.Trial}]; c != nil && c.Status != journal.Failed {
-			if found["disputed"] = found["disputed"] || !s.sameAnswer(a.Result, c); a.Correct != nil && c.Correct != nil {
+			if found["disputed"] = found["disputed"] || !s.sameAnswer(a.result, c); a.Correct != nil && c.Correct != nil {
 				gain += one(*a.Correct) - one(*c.Correct)
 			}
 		}

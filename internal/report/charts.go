@@ -110,8 +110,8 @@ func (g Group) sweepChart(measure string) chart {
 	c := chart{Title: "The N sweep", XLabel: "-n", YLabel: measure + ", %", Missing: "Run with -n 4,8,16 to see how the number of samples matters."}
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, m := range g.Methods {
-		n := m.series.size()
-		if !slices.ContainsFunc(g.Methods, func(o Method) bool { return o.Method == m.Method && o.series.size() != n }) {
+		n := m.series.Size()
+		if !slices.ContainsFunc(g.Methods, func(o Method) bool { return o.Method == m.Method && o.series.Size() != n }) {
 			continue
 		}
 		x := math.Log2(float64(n))

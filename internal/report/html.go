@@ -43,10 +43,7 @@ type pageSection struct {
 // WriteHTML writes a page that needs nothing else, with conversations up to
 // about so many bytes. It holds private questions, so only its owner may read it.
 func (r *Runs) WriteHTML(path string, report *Report, conversations int) error {
-	data, kept, all, err := r.browse(conversations)
-	if err != nil {
-		return err
-	}
+	data, kept, all := r.browse(conversations)
 	held := "It holds every conversation."
 	if kept < all {
 		held = fmt.Sprintf("It holds every answer and vote, and %s of conversations: all of those of %s out of %s, disputed ones first.",

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"cure/internal/journal"
@@ -61,7 +60,7 @@ func adjust(family []Pair) {
 // compare returns false if the two have finished no trial in common. The
 // function other gives b's id for a question of a.
 func compare(a, b side, other func(id string) string) (Pair, bool) {
-	var ofA, ofB []*journal.Result
+	var ofA, ofB []*result
 	var both, differences tally
 	test, same := &Test{}, 0
 	for _, x := range a.trials(a.series) {
@@ -82,8 +81,8 @@ func compare(a, b side, other func(id string) string) (Pair, bool) {
 		return Pair{}, false
 	}
 	p := Pair{
-		A: a.name, B: b.name, Questions: len(both.counts), SameAnswer: float64(same) / float64(len(ofA)),
-		TokenRatio: float64(a.cost(ofA).GeneratedTokens) / float64(max(b.cost(ofB).GeneratedTokens, 1)),
+		A: a.series.name, B: b.series.name, Questions: len(both.counts), SameAnswer: float64(same) / float64(len(ofA)),
+		TokenRatio: float64(cost(ofA).GeneratedTokens) / float64(max(cost(ofB).GeneratedTokens, 1)),
 	}
 	if d := differences.counts; len(d) > 0 {
 		test.Difference, test.P, test.Needed = stats.Difference(d), stats.Test(d), stats.Needed(d, gap)
@@ -92,7 +91,7 @@ func compare(a, b side, other func(id string) string) (Pair, bool) {
 	return p, true
 }
 
-func (s *set) sameAnswer(x, y *journal.Result) bool {
+func (s *set) sameAnswer(x, y *result) bool {
 	return x.Vote.Answer == y.Vote.Answer || s.solver(x.Trial).Rule(asked(s.question(x.ID))).Equal(x.Vote.Answer, y.Vote.Answer)
 }
 
@@ -100,7 +99,7 @@ func (s *set) sameAnswer(x, y *journal.Result) bool {
 func (r *Runs) contrasts() (found []Contrast) {
 	for i, s := range r.sets {
 		for _, first := range r.sets[:i] {
-			if first.label == s.label && first.dir == s.dir {
+			if first.label == s.label && first.from.dir == s.from.dir {
 				continue // one run on two data sets
 			}
 			if c := contrast(s, first); len(c.Pairs) > 0 {
@@ -113,7 +112,7 @@ func (r *Runs) contrasts() (found []Contrast) {
 }
 
 func contrast(a, b *set) Contrast {
-	c := Contrast{Dataset: a.settings.Dataset, A: a.label, B: b.label, Differences: map[string][2]string{}}
+	c := Contrast{Dataset: a.name, A: a.label, B: b.label, Differences: map[string][2]string{}}
 	note := func(x, y map[string]string) {
 		for _, key := range differing([]map[string]string{x, y}) {
 			c.Differences[key] = [2]string{cmp.Or(x[key], "default"), cmp.Or(y[key], "default")}
@@ -132,16 +131,10 @@ func contrast(a, b *set) Contrast {
 		}
 	}
 	if a.settings.Data != b.settings.Data {
-		c.Differences["data"] = [2]string{a.settings.Dataset + " [" + a.settings.Data + "]", b.settings.Dataset + " [" + b.settings.Data + "]"}
+		c.Differences["data"] = [2]string{a.name + " [" + a.settings.Data + "]", b.name + " [" + b.settings.Data + "]"}
 	}
 	adjust(c.Pairs)
 	return c
-}
-
-func (m *series) settings() map[string]string {
-	all := maps.Clone(m.own)
-	all["--method"], all["-n"] = m.Method, whole(m.size())
-	return all
 }
 
 // counterpart returns the series of b that is most like one of a: of the same
@@ -163,17 +156,8 @@ func (s *set) counterparts(other *set) func(id string) string {
 	if s.settings.Data == other.settings.Data {
 		return func(id string) string { return id }
 	}
-	byText := func(s *set) map[string]string {
-		ids := map[string]string{}
-		for _, m := range s.series {
-			for _, r := range slices.Backward(s.trials(m)) {
-				ids[asked(s.question(r.ID)).Text()] = r.ID
-			}
-		}
-		return ids
-	}
-	theirs, found := byText(other), map[string]string{}
-	for text, id := range byText(s) {
+	theirs, found := other.idsByText(), map[string]string{}
+	for text, id := range s.idsByText() {
 		found[id] = theirs[text]
 	}
 	return func(id string) string { return found[id] }

@@ -72,13 +72,11 @@ type Turn struct {
 func (r *Runs) Question(id string) (found []Question, _ error) {
 	for _, s := range r.sets {
 		stored := s.question(id)
-		q := Question{Dataset: s.settings.Dataset, Run: s.label, ID: id, Text: asked(stored).Text(), Gold: stored.Gold}
-		for _, a := range s.attempts()[id] {
-			shown := s.attempt(a)
-			var err error
-			if shown.Conversations, err = s.conversations(a.Result); err != nil {
-				return nil, err
-			}
+		q := Question{Dataset: s.name, Run: s.label, ID: id, Text: asked(stored).Text(), Gold: stored.Gold}
+		_, byID := s.attempts()
+		for _, a := range byID[id] {
+			shown := a.show()
+			shown.Conversations = a.conversations()
 			q.Attempts = append(q.Attempts, shown)
 		}
 		if q.Attempts != nil {
@@ -94,26 +92,28 @@ func (r *Runs) Question(id string) (found []Question, _ error) {
 
 // An attempt is a result with its method.
 type attempt struct {
-	*journal.Result
+	*result
 	of *series
 }
 
-// attempts returns each question's results, by method and trial.
-func (s *set) attempts() map[string][]attempt {
-	byID := map[string][]attempt{}
+// attempts returns the questions that have results, in order, and each one's by method and trial.
+func (s *set) attempts() (ids []string, byID map[string][]attempt) {
+	byID = map[string][]attempt{}
 	for _, m := range s.series {
 		for _, r := range s.trials(m) {
 			byID[r.ID] = append(byID[r.ID], attempt{r, m})
 		}
 	}
-	return byID
+	return slices.SortedFunc(maps.Keys(byID), func(x, y string) int {
+		return cmp.Or(cmp.Compare(s.question(x).Order, s.question(y).Order), cmp.Compare(x, y))
+	}), byID
 }
 
-func (s *set) attempt(a attempt) Attempt {
+func (a attempt) show() Attempt {
 	out := Attempt{Method: a.of.name, Trial: a.Trial, Answer: a.Vote.Answer, Correct: a.Correct, Error: a.Error, Tally: tallyOf(a.Vote)}
 	for _, round := range a.Rounds {
 		out.Neighbors = append(out.Neighbors, Neighbor{
-			ID: round.Neighbor, Text: asked(s.archive.Question(cmp.Or(round.Pool, a.Data), round.Neighbor)).Text(),
+			ID: round.Neighbor, Text: asked(a.from.archive.Question(cmp.Or(round.Pool, a.Data), round.Neighbor)).Text(),
 			Similarity: round.Similarity, Label: round.Label.Answer, LabelCorrect: round.LabelCorrect, Tally: tallyOf(round.Label),
 		})
 	}
@@ -131,7 +131,7 @@ func tallyOf(v journal.Vote) Tally {
 	return t
 }
 
-func (s *set) conversations(r *journal.Result) (all []Conversation, _ error) {
+func (r *result) conversations() (all []Conversation) {
 	var parts []string
 	for _, round := range r.Rounds {
 		if parts = append(parts, "neighbor", "prediction"); len(round.Lessons) > 0 && round.Lessons[0].Refinement.Key != (journal.Key{}) {
@@ -140,19 +140,16 @@ func (s *set) conversations(r *journal.Result) (all []Conversation, _ error) {
 	}
 	parts = append(parts, "question", "answer")
 	for _, sample := range r.Vote.Samples {
-		turns, err := s.archive.Conversation(sample)
-		if err != nil {
-			return nil, err
-		}
-		c, left := Conversation{Answer: sample.Answer, Weight: sample.Weight}, parts
-		for _, t := range turns {
+		c := Conversation{Answer: sample.Answer, Weight: sample.Weight}
+		turns := r.from.archive.Conversation(sample)
+		for i, t := range turns {
 			part := string(t.Role)
-			if t.Role != llm.System && len(left) > 0 {
-				part, left = left[0], left[1:]
+			if at := len(parts) - (len(turns) - i); at >= 0 && (t.Role == llm.User || t.Role == llm.Assistant) {
+				part = parts[at]
 			}
 			c.Turns = append(c.Turns, Turn{part, t})
 		}
 		all = append(all, c)
 	}
-	return all, nil
+	return all
 }

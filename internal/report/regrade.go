@@ -18,28 +18,25 @@ func (s *set) solver(trial int) *pipeline.Solver {
 
 // regrade reads the stored final samples under another rule, and votes again.
 // The rewards that led to them, and where each vote stopped, stay as they were.
-func (s *set) regrade(match extract.Match) error {
+func (s *set) regrade(match extract.Match) {
 	s.regraded, s.shared["--match"] = match, string(match)+" (regraded from "+s.settings.Match+")"
 	for _, m := range s.series {
 		for _, r := range m.results {
-			if r.Status == journal.Failed {
-				continue
-			}
-			if err := s.revote(r); err != nil {
-				return err
+			if r.Status != journal.Failed && !s.revote(r) {
+				r.Status, r.Error, r.Correct, r.Vote = journal.Failed, "the journal has lost what is needed to grade it again", nil, journal.Vote{}
 			}
 		}
 	}
-	return nil
 }
 
-func (s *set) revote(r *journal.Result) error {
+// revote returns false if the question or one of its samples is lost.
+func (s *set) revote(r *result) bool {
 	stored, solver := s.question(r.ID), s.solver(r.Trial)
 	rule, samples := solver.Rule(asked(stored)), make([]pipeline.Sample, len(r.Vote.Samples))
 	for i, sample := range r.Vote.Samples {
-		turns, err := s.archive.Conversation(sample)
-		if err != nil {
-			return err
+		turns := r.from.archive.Conversation(sample)
+		if stored.Stem == "" || len(turns) > 0 && turns[len(turns)-1].Role == journal.Lost {
+			return false
 		}
 		if samples[i].Weight = *cmp.Or(sample.Weight, new(1.0)); len(turns) > 0 {
 			last := turns[len(turns)-1]
@@ -58,5 +55,5 @@ func (s *set) revote(r *journal.Result) error {
 	if r.Correct != nil {
 		r.Correct = new(rule.Equal(stored.Gold, vote.Answer))
 	}
-	return nil
+	return true
 }

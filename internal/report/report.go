@@ -73,6 +73,7 @@ type Method struct {
 	Practice *Practice `json:"practice,omitempty"`
 
 	series *series
+	graded int // different questions
 }
 
 // A Cost adds up the different generations that were needed, whoever paid for them first.
@@ -81,6 +82,8 @@ type Cost struct {
 	PromptTokens    int     `json:"prompt_tokens"`
 	GeneratedTokens int     `json:"generated_tokens"`
 	Seconds         float64 `json:"seconds"`
+	// Lost counts the generations that a damaged journal no longer has.
+	Lost int `json:"lost,omitempty"`
 }
 
 // A Practice says how the rounds on neighbors went.

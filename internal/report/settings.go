@@ -92,30 +92,39 @@ func describe(settings map[string]string, keys []string) (words []string) {
 	return words
 }
 
-// labelSets names each set by its model, and by what tells it from others on
-// the same data. Sets on different data with the same label make a row of the overview.
+// labelSets names each set by its model, and by what tells it from that
+// model's other runs. The sets with one label are one run on different data.
 func (r *Runs) labelSets() {
-	var keys []string
+	model := func(s *set) string { return shortModel(s.settings.Model.Name) }
 	for _, s := range r.sets {
-		var like []map[string]string
-		for _, other := range r.sets {
-			if other.settings.Dataset == s.settings.Dataset && shortModel(other.settings.Model.Name) == shortModel(s.settings.Model.Name) {
-				like = append(like, other.shared)
+		var all []map[string]string
+		otherSystem := false // than its data accounts for
+		for _, a := range r.sets {
+			if model(a) == model(s) {
+				all = append(all, a.shared)
+				otherSystem = otherSystem || slices.ContainsFunc(r.sets, func(b *set) bool {
+					return model(b) == model(s) && b.name == a.name && b.settings.System != a.settings.System
+				})
 			}
 		}
-		keys = append(keys, differing(like)...)
+		keys := slices.DeleteFunc(differing(all), func(key string) bool { return key == "--system" && !otherSystem })
+		s.label = strings.Join(append([]string{model(s)}, describe(s.shared, keys)...), ", ")
 	}
-	slices.Sort(keys)
-	for _, s := range r.sets {
-		s.label = strings.Join(append([]string{shortModel(s.settings.Model.Name)}, describe(s.shared, slices.Compact(slices.Clone(keys)))...), ", ")
-	}
-	var twins []*set
-	for _, s := range r.sets {
-		if slices.ContainsFunc(r.sets, func(o *set) bool { return o != s && o.label == s.label && o.settings.Dataset == s.settings.Dataset }) {
-			twins = append(twins, s)
+
+	// What is still alike is told apart by its folder, or within one by its data.
+	byFolder := map[string]bool{}
+	for i, s := range r.sets {
+		for _, o := range r.sets[:i] {
+			if twin := o.label == s.label && o.name == s.name; twin && o.from == s.from {
+				s.name += " [" + s.settings.Data[:min(len(s.settings.Data), 6)] + "]"
+			} else if twin {
+				byFolder[s.label] = true
+			}
 		}
 	}
-	for i, s := range twins {
-		s.label += fmt.Sprintf(", run %d (%s)", i+1, filepath.Base(s.dir))
+	for _, s := range r.sets {
+		if byFolder[s.label] {
+			s.label += fmt.Sprintf(", run %d (%s)", slices.Index(r.folders, s.from)+1, filepath.Base(s.from.dir))
+		}
 	}
 }

@@ -1,13 +1,9 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-
-	"cure/internal/journal"
-	"cure/pipeline"
 )
 
 // A section is what the terminal, Markdown and the page all show of one topic.
@@ -97,6 +93,9 @@ func (g Group) methodTable() table {
 		if trials := (m.Finished + m.Failed + m.Questions - 1) / m.Questions; trials > 1 {
 			size += fmt.Sprintf(" × %d", trials)
 		}
+		if m.Failed > 0 {
+			size = whole(m.Finished) + " of " + size
+		}
 		t.add(m.Name, whole(m.Samples), size, accuracy, interval, agreement, whole(m.GeneratedTokens), whole(m.PromptTokens), duration(m.Seconds),
 			whole(m.Unanswered), whole(m.Failed), whole(m.Drawn), whole(m.NoAnswer), whole(m.CutOff))
 	}
@@ -149,80 +148,4 @@ func (g Group) binTable() table {
 		t.add(b.Name, whole(b.Count), outOf(b.Correct, b.Graded), outOf(b.ControlCorrect, b.ControlGraded))
 	}
 	return t
-}
-
-// A row of the overview has a figure for some data sets.
-type row struct {
-	run, method string
-	figures     map[string]float64
-	difference  bool
-}
-
-// accuracyTable is laid out as the paper's Table 1, with the two means of its Table 2.
-func (r *Report) accuracyTable() table {
-	var datasets []string
-	var rows []*row
-	means := map[string][]string{}
-	put := func(g Group, method string, value float64, difference bool) {
-		i := slices.IndexFunc(rows, func(r *row) bool { return r.run == g.Run && r.method == method })
-		if i < 0 {
-			i, rows = len(rows), append(rows, &row{g.Run, method, map[string]float64{}, difference})
-		}
-		rows[i].figures[g.Dataset] = value
-	}
-	for _, g := range r.Groups {
-		if !slices.Contains(datasets, g.Dataset) && g.graded() {
-			datasets = append(datasets, g.Dataset)
-			kind := map[string]string{pipeline.SystemMath: "reasoning", pipeline.SystemMedical: "knowledge"}[g.set.settings.System]
-			means[kind] = append(means[kind], g.Dataset)
-		}
-		for _, m := range g.Methods {
-			if m.Accuracy != nil {
-				put(g, m.Name, m.Accuracy.Estimate, false)
-			}
-		}
-		for _, p := range g.Pairs {
-			if p.Test != nil && p.A == g.set.focus().name && g.set.focus().Method == journal.CURE && (p.Primary || p.B == "zero-shot") {
-				put(g, "Δ to "+p.B, p.Difference.Estimate, true)
-			}
-		}
-	}
-	columns := []string{"mean"}
-	if means["mean"] = datasets; len(datasets) == 1 {
-		columns = nil
-	} else if len(means["reasoning"]) > 1 && len(means["knowledge"]) > 1 {
-		columns = []string{"reasoning", "knowledge", "mean"}
-	}
-	firstRow := func(run string) int { return slices.IndexFunc(r.Groups, func(g Group) bool { return g.Run == run }) }
-	slices.SortStableFunc(rows, func(a, b *row) int {
-		return cmp.Or(cmp.Compare(firstRow(a.run), firstRow(b.run)), cmp.Compare(one(a.difference), one(b.difference)))
-	})
-	t := table{Title: "Accuracy in percent", Labels: 2, Head: slices.Concat([]string{"run", "method"}, datasets, columns)}
-	for _, r := range rows {
-		cells := []string{r.run, r.method}
-		for _, name := range datasets {
-			cells = append(cells, r.mean(name))
-		}
-		for _, name := range columns {
-			cells = append(cells, r.mean(means[name]...))
-		}
-		t.add(cells...)
-	}
-	return t
-}
-
-// mean is blank unless the row has all the data sets, so that means can be compared.
-func (r *row) mean(datasets ...string) string {
-	sum := 0.0
-	for _, name := range datasets {
-		figure, ok := r.figures[name]
-		if !ok {
-			return "-"
-		}
-		sum += figure / float64(len(datasets))
-	}
-	if r.difference {
-		return points(sum)
-	}
-	return fmt.Sprintf("%.1f", 100*sum)
 }

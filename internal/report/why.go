@@ -9,7 +9,7 @@ import (
 
 // sortInto puts results into the bins with these names, and leaves out empty
 // ones. A result whose bin is -1 is in none.
-func sortInto(names []string, results []*journal.Result, control *series, bin func(*journal.Result) int) []Bin {
+func sortInto(names []string, results []*result, control *series, bin func(*result) int) []Bin {
 	bins := make([]Bin, len(names))
 	for _, r := range results {
 		i := bin(r)
@@ -31,27 +31,27 @@ func sortInto(names []string, results []*journal.Result, control *series, bin fu
 }
 
 // lowAgreement is the rule by which answers.csv flags a row, too.
-func lowAgreement(r *journal.Result) bool {
+func lowAgreement(r *result) bool {
 	return 3*r.Vote.Counts[r.Vote.Answer] < 2*len(r.Vote.Samples)
 }
 
-func byAgreement(results []*journal.Result) []Bin {
+func byAgreement(results []*result) []Bin {
 	names := []string{"all samples agree", "two thirds or more agree", "fewer agree", "no answer"}
-	return sortInto(names, results, nil, func(r *journal.Result) int {
+	return sortInto(names, results, nil, func(r *result) int {
 		return one(agreement(r) < 1) + one(lowAgreement(r)) + one(r.Vote.Answer == "")
 	})
 }
 
 // nearest returns the round on the most similar neighbor, which comes last.
-func nearest(r *journal.Result) journal.Round {
+func nearest(r *result) journal.Round {
 	if len(r.Rounds) == 0 {
 		return journal.Round{}
 	}
 	return r.Rounds[len(r.Rounds)-1]
 }
 
-func practice(results []*journal.Result, control *series) *Practice {
-	if !slices.ContainsFunc(results, func(r *journal.Result) bool { return len(r.Rounds) > 0 }) {
+func practice(results []*result, control *series) *Practice {
+	if !slices.ContainsFunc(results, func(r *result) bool { return len(r.Rounds) > 0 }) {
 		return nil
 	}
 	p, refinements := &Practice{BySimilarity: bySimilarity(results, control)}, map[journal.Key]bool{{}: true}
@@ -67,7 +67,7 @@ func practice(results []*journal.Result, control *series) *Practice {
 			}
 		}
 	}
-	p.ByLabel = sortInto([]string{"pseudo-label right", "pseudo-label wrong"}, results, control, func(r *journal.Result) int {
+	p.ByLabel = sortInto([]string{"pseudo-label right", "pseudo-label wrong"}, results, control, func(r *result) int {
 		if right := nearest(r).LabelCorrect; right != nil {
 			return one(!*right)
 		}
@@ -77,7 +77,7 @@ func practice(results []*journal.Result, control *series) *Practice {
 }
 
 // bySimilarity makes three bins of about the same size, since each embedding model has its own scale.
-func bySimilarity(results []*journal.Result, control *series) []Bin {
+func bySimilarity(results []*result, control *series) []Bin {
 	var all []float32
 	for _, r := range results {
 		if s := nearest(r).Similarity; s != nil {
@@ -92,7 +92,7 @@ func bySimilarity(results []*journal.Result, control *series) []Bin {
 	for i := range 3 {
 		names = append(names, fmt.Sprintf("similarity %.2f to %.2f", edges[i+1], edges[i]))
 	}
-	return sortInto(names, results, control, func(r *journal.Result) int {
+	return sortInto(names, results, control, func(r *result) int {
 		if s := nearest(r).Similarity; s != nil {
 			return one(*s < edges[1]) + one(*s < edges[2])
 		}

@@ -47,7 +47,10 @@ type PartEstimate struct {
 // neighbor is not known yet is taken to share it with no other.
 func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
 	e := &Estimate{Dir: j.folder(), Parts: make([]PartEstimate, len(j.Parts))}
-	archive, err := journal.Read(e.Dir, j.Display.Warn, func(*journal.Settings, journal.Result) {})
+	if err := j.checkOnly(); err != nil {
+		return nil, err
+	}
+	archive, err := journal.Read(e.Dir, j.Display.Warn, func(*journal.Settings, *journal.Result) {})
 	if err == nil {
 		defer archive.Close()
 	} else if !errors.Is(err, fs.ErrNotExist) {
@@ -56,6 +59,11 @@ func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
 	defer j.Display.Start("Counting generations", nil)()
 	j.Display = progress.New(io.Discard, false)
 	speed := j.speed()
+	if archive != nil {
+		if tokens, seconds := archive.Mean(); tokens > 0 { // these are the replies that made-up ones will be mixed with
+			speed.Tokens, speed.Seconds = tokens, seconds
+		}
+	}
 
 	var replies [2]float64
 	for pass, agree := range []bool{true, false} {
@@ -68,7 +76,7 @@ func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
 				return nil, err
 			}
 			needed := e.Parts[i].Needed.with(pass, model.replies+model.steps-before)
-			e.Parts[i] = PartEstimate{p.Data.Name, p.settings.Match, len(p.rows), p.Trials, p.Arms, needed}
+			e.Parts[i] = PartEstimate{p.Data.Name, p.settings.Match, len(p.chosen), p.Trials, p.Arms, needed}
 		}
 		e.Stored, e.Needed = max(e.Stored, model.stored), e.Needed.with(pass, model.replies+model.steps)
 		replies[pass] = float64(model.replies) + float64(model.steps)/float64(max(j.Solver.Search.Depth, 1))
@@ -100,6 +108,7 @@ func (j Job) rehearsal(planned Part, archive *journal.Archive) *part {
 			}
 		}
 	}
+	p.chosen = j.choose(p)
 	return p
 }
 
@@ -142,7 +151,7 @@ func (u *understudy) Generate(_ context.Context, req llm.Request) (llm.Reply, er
 	}
 	u.mu.Unlock()
 	if stored {
-		return u.archive.Reply(key)
+		reply, _ = u.archive.Reply(key)
 	}
 	return reply, nil
 }

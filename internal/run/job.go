@@ -31,6 +31,9 @@ type Job struct {
 	Neighbors int
 	// Limit, if not 0, is how many of each set's first questions are answered.
 	Limit int
+	// Shard, if set, keeps to one part of those, and Only to some ids, whichever their shard.
+	Shard journal.Shard
+	Only  []string
 	// Dir is the run's folder. If it is empty, the folder is named for the
 	// model and for Name, or else for the data.
 	Dir, Name string
@@ -154,7 +157,7 @@ func (j Job) settings(p Part) journal.Settings {
 		EmbedBackend: b.EmbedName, EmbedModel: b.Embedding, Dataset: p.Data.Name, Data: p.Data.Digest(),
 		Questions: len(j.rows(p)), Arms: p.Arms, Trials: p.Trials, Neighbors: j.Neighbors,
 		EarlyStop: string(cmp.Or(j.Solver.EarlyStop, pipeline.Decided)), Match: string(cmp.Or(p.Match, extract.Meaning)),
-		System: j.system(p), Prompts: j.Prompts.Changed(),
+		Shard: j.Shard, Only: j.Only, System: j.system(p), Prompts: j.Prompts.Changed(),
 	}
 	if j.Solver.Confidence {
 		s.Vote = "confidence"

@@ -29,6 +29,8 @@ type part struct {
 	Part
 	settings journal.Settings
 	rows     []dataset.Row
+	// chosen has the indexes of the rows that this command answers.
+	chosen []int
 	// found has each row's neighbors, most similar first.
 	found map[pipeline.Source][][]neighbor
 	// distinct has each different question once, whatever the order of the rows.

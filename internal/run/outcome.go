@@ -1,11 +1,11 @@
 package run
 
 import (
+	"slices"
 	"time"
 
 	"cure/internal/journal"
 	"cure/internal/report"
-	"cure/llm"
 	"cure/pipeline"
 )
 
@@ -59,6 +59,8 @@ type Answer struct {
 
 	index int // of its row
 	tied  bool
+	// repeated says that an earlier command got an answer too, and changed that it was another.
+	repeated, changed bool
 }
 
 // A Summary is the contents of SummaryFile.
@@ -67,6 +69,9 @@ type Summary struct {
 	// Questions counts those that were to be answered.
 	Questions int `json:"questions"`
 	journal.Usage
+	// Earlier counts the answers that an earlier command had too, and Changed those that now differ.
+	Earlier  int      `json:"earlier_answers"`
+	Changed  int      `json:"changed_answers"`
 	Seconds  float64  `json:"seconds"`
 	Results  []Score  `json:"results"`
 	Accuracy *float64 `json:"accuracy"`
@@ -116,44 +121,50 @@ func Optional(text string) *string {
 	return &text
 }
 
-func grade(p *part, arm journal.Arm, t task, near []neighbor, solver *pipeline.Solver, vote pipeline.Vote, failure error) Answer {
+// answerOf returns the line for a stored result.
+func answerOf(r report.Row) Answer {
 	a := Answer{
-		Dataset: p.Data.Name, ID: t.row.ID, Arm: arm, Trial: t.trial,
-		Status: Answered, Answer: Optional(vote.Answer), Gold: Optional(t.row.Gold), Votes: Counts(vote), Drawn: len(vote.Samples),
-		Ungradable: t.row.Ungradable, Neighbors: []string{}, Match: p.settings.Match, index: t.index,
-		tied: len(vote.Counts) > 1 && vote.Counts[1].Weight == vote.Counts[0].Weight,
+		Dataset: r.Dataset, ID: r.ID, Arm: r.Arm, Trial: r.Trial, Status: Status(r.Status), Error: r.Error, Match: r.Match,
+		Answer: Optional(r.Vote.Answer), Gold: Optional(r.Question.Gold), Ungradable: r.Question.Ungradable, Correct: r.Correct,
+		Votes: r.Vote.Counts, Drawn: len(r.Vote.Samples), Neighbors: []string{},
 	}
-	for _, n := range near {
-		a.Neighbors = append(a.Neighbors, n.ID)
+	if a.Votes == nil {
+		a.Votes = map[string]int{}
 	}
-	for _, s := range vote.Samples {
-		if s.Reply.Stop == llm.StopLength {
+	for _, round := range slices.Backward(r.Rounds) {
+		a.Neighbors = append(a.Neighbors, round.Neighbor)
+	}
+	for _, s := range r.Vote.Samples {
+		if s.CutOff {
 			a.CutOff++
 		}
 	}
-	if failure != nil {
-		a.Status, a.Error = Failed, failure.Error()
-		return a
-	}
-	if a.Answer == nil {
-		a.Status = Unanswered
-	}
-	if a.Gold != nil && !a.Ungradable {
-		a.Correct = new(solver.Rule(t.row.Question).Equal(t.row.Gold, vote.Answer))
+	return a
+}
+
+func (p *part) answer(f finished, solver *pipeline.Solver, vote pipeline.Vote) Answer {
+	a := answerOf(report.Row{
+		Dataset: p.Data.Name, Match: p.settings.Match, Question: journal.Question{Gold: f.row.Gold, Ungradable: f.row.Ungradable}, Result: &f.record,
+	})
+	a.index, a.tied = f.index, len(vote.Counts) > 1 && vote.Counts[1].Weight == vote.Counts[0].Weight
+	if p.journal != nil && a.Status != Failed {
+		var before string
+		before, a.repeated = p.journal.Earlier(a.ID, a.Arm, a.Trial)
+		a.changed = a.repeated && before != vote.Answer && !solver.Rule(f.row.Question).Equal(before, vote.Answer)
 	}
 	return a
 }
 
 // is reports whether an answer is by an arm, whose number of samples may have been left to be found.
 func (a Answer) is(arm journal.Arm) bool {
-	return a.Method == arm.Method && a.Matches == arm.Matches && (arm.Matches > 0 || a.Samples == arm.Samples)
+	return a.Method == arm.Method && a.Size() == arm.Size()
 }
 
 // add takes a part's answers, and scores each of its methods.
 func (o *Outcome) add(p *part, answers []Answer) {
 	o.Answers, o.byPart = append(o.Answers, answers...), append(o.byPart, answers)
 	for _, arm := range p.Arms {
-		s := Score{Dataset: p.Data.Name, Arm: arm, Match: p.settings.Match, Planned: len(p.rows) * p.Trials}
+		s := Score{Dataset: p.Data.Name, Arm: arm, Match: p.settings.Match, Planned: len(p.chosen) * p.Trials}
 		for _, a := range answers {
 			if a.is(arm) {
 				s.count(a)
@@ -185,11 +196,21 @@ func (s *Score) count(a Answer) {
 	}
 }
 
-func (o *Outcome) summarize(j Job, usage journal.Usage, took time.Duration) {
+func (o *Outcome) summarize(j Job, parts []*part, usage journal.Usage, took time.Duration) {
 	s := &o.Summary
 	s.Dir, s.Usage, s.Seconds, s.Deviations = j.Dir, usage, took.Round(time.Millisecond).Seconds(), j.Backend.Describe().Deviations
-	for _, p := range j.sets() {
-		s.Questions += len(j.rows(p))
+	for i, p := range parts {
+		if !slices.ContainsFunc(parts[:i], func(o *part) bool { return o.Data == p.Data }) {
+			s.Questions += len(p.chosen)
+		}
+	}
+	for _, a := range o.Answers {
+		if a.repeated {
+			s.Earlier++
+		}
+		if a.changed {
+			s.Changed++
+		}
 	}
 	if len(s.Results) == 1 {
 		s.Accuracy = s.Results[0].Accuracy

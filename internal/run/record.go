@@ -16,13 +16,21 @@ type recorder struct {
 	model, pool string
 }
 
-func (c recorder) result(f finished, arm journal.Arm, near []neighbor, result pipeline.Result) journal.Result {
-	a := f.answer
-	r := journal.Result{ID: a.ID, Arm: arm, Trial: a.Trial, Status: string(a.Status), Error: a.Error, Correct: a.Correct}
-	if a.Status == Failed {
+func (c recorder) result(f finished, arm journal.Arm, near []neighbor, result pipeline.Result, failure error) journal.Result {
+	r := journal.Result{ID: f.row.ID, Arm: arm, Trial: f.trial, Status: journal.Answered}
+	if failure != nil {
+		r.Status, r.Error = journal.Failed, failure.Error()
+		for _, n := range slices.Backward(near) {
+			r.Rounds = append(r.Rounds, journal.Round{Neighbor: n.ID, Similarity: n.similarity})
+		}
 		return r
 	}
-	r.Vote = c.vote(result.Vote)
+	if r.Vote = c.vote(result.Vote); r.Vote.Answer == "" {
+		r.Status = journal.Unanswered
+	}
+	if f.row.Gold != "" && !f.row.Ungradable {
+		r.Correct = new(c.solver.Rule(f.row.Question).Equal(f.row.Gold, r.Vote.Answer))
+	}
 	for i, round := range result.Rounds {
 		stored := c.round(round, near[len(near)-1-i])
 		if methodOf(arm).Neighbors == pipeline.Labeled {

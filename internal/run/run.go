@@ -17,12 +17,15 @@ import (
 	"cure/pipeline"
 )
 
+// quickToRead is the size of a journal whose report takes a second or two.
+const quickToRead = 32 << 20
+
 // Run answers the job's questions in its folder. Once it has begun to answer,
 // it returns what is finished along with any error.
 func (j Job) Run(ctx context.Context) (_ *Outcome, err error) {
 	started := time.Now()
 	j.Dir = j.folder()
-	if err := j.checkOutputs(); err != nil {
+	if err := cmp.Or(j.checkOnly(), j.checkOutputs()); err != nil {
 		return nil, err
 	}
 	judge, err := j.checkAbilities(ctx)
@@ -45,6 +48,7 @@ func (j Job) Run(ctx context.Context) (_ *Outcome, err error) {
 		if err := j.plan(ctx, book, parts[i]); err != nil {
 			return nil, err
 		}
+		parts[i].chosen = j.choose(parts[i])
 	}
 	w, err := j.start(ctx, judge)
 	if err != nil {
@@ -62,12 +66,20 @@ func (j Job) Run(ctx context.Context) (_ *Outcome, err error) {
 		outcome.add(p, answers)
 	}
 	w.conclude()
-	outcome.summarize(j, book.Usage(), time.Since(started))
+	book.Finish()
+	outcome.summarize(j, parts, book.Usage(), time.Since(started))
 	j.recordSpeed(book.Usage())
 	if _, missing := os.Stat(filepath.Join(j.Dir, AnswersFile)); len(outcome.Answers) == 0 && missing == nil {
 		return outcome, err // an earlier command's answers are worth more than none
 	}
-	return outcome, errors.Join(err, j.write(outcome, parts))
+	// A command that is told to stop does not read a large journal back.
+	withReport := len(outcome.Answers) > 0 && (ctx.Err() == nil || book.Size() < quickToRead)
+	if failure := j.write(outcome, parts, withReport); failure != nil && ctx.Err() != nil {
+		j.Display.Warn(failure.Error())
+	} else if failure != nil && !errors.Is(err, journal.ErrWrite) {
+		err = errors.Join(err, failure)
+	}
+	return outcome, err
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN._+]+`)
@@ -87,7 +99,10 @@ func (j Job) folder() string {
 	}
 	s := j.settings(j.Parts[0])
 	model := strings.TrimSuffix(filepath.Base(s.Model.Name), ".gguf")
-	return filepath.Join("runs", shortName(cmp.Or(j.Name, strings.Join(names, "+")))+"-"+shortName(model)+"-"+s.Fingerprint())
+	if model = shortName(model); j.Shard.Count > 0 {
+		model += fmt.Sprintf("-shard%dof%d", j.Shard.Number, j.Shard.Count)
+	}
+	return filepath.Join("runs", shortName(cmp.Or(j.Name, strings.Join(names, "+")))+"-"+model+"-"+s.Fingerprint())
 }
 
 // sets returns the first part of each data set.

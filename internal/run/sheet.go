@@ -15,7 +15,10 @@ import (
 // They are from the first trial of CURE, or else of the first method.
 func sheet(p *part, answers []Answer) []dataset.Result {
 	arm := p.Arms[max(slices.IndexFunc(p.Arms, func(a journal.Arm) bool { return a.Method == journal.CURE }), 0)]
-	results := slices.Repeat([]dataset.Result{{Review: "not finished"}}, len(p.rows))
+	results := slices.Repeat([]dataset.Result{{Review: "not in this run"}}, len(p.rows))
+	for _, i := range p.chosen {
+		results[i].Review = "not finished"
+	}
 	for _, a := range answers {
 		if a.is(arm) && a.Trial == 1 {
 			results[a.index] = a.result()

@@ -76,11 +76,16 @@ type task struct {
 
 func (p *part) tasks() (all []task) {
 	for trial := range p.Trials {
-		for i := range p.rows {
+		for _, i := range p.chosen {
 			all = append(all, task{i, &p.rows[i], trial + 1})
 		}
 	}
 	return all
+}
+
+// isMatched reports whether a vote is to be given the arm's cost.
+func (p *part) isMatched(arm journal.Arm) bool {
+	return arm.Method == journal.CURE && slices.Contains(p.Arms, journal.Arm{Method: journal.VoteMatched, Matches: arm.Samples})
 }
 
 // A finished task has an answer, none, or an error.
@@ -101,7 +106,7 @@ func (w *work) answerPart(ctx context.Context, p *part) (answers []Answer, err e
 		} else {
 			done, err = w.answerAll(ctx, p, arm, p.tasks(), true)
 		}
-		if arm.Method == journal.CURE {
+		if p.isMatched(arm) {
 			cure[arm.Samples] = done
 		}
 		for _, f := range done {
@@ -111,7 +116,7 @@ func (w *work) answerPart(ctx context.Context, p *part) (answers []Answer, err e
 			break
 		}
 	}
-	slices.SortStableFunc(answers, func(a, b Answer) int { return cmp.Compare(a.index, b.index) })
+	slices.SortStableFunc(answers, func(a, b Answer) int { return cmp.Or(cmp.Compare(a.index, b.index), a.Compare(b.Arm)) })
 	return answers, err
 }
 
@@ -127,7 +132,7 @@ func (w *work) neighbors(p *part, m pipeline.Method, t task) []neighbor {
 
 // answerAll returns the tasks that one method finished, in order, and stores them if asked to.
 func (w *work) answerAll(ctx context.Context, p *part, arm journal.Arm, tasks []task, store bool) ([]finished, error) {
-	m, title := w.newMeter(len(tasks), arm), fmt.Sprintf("Answering %d of %d questions", len(p.rows), len(p.Data.Rows))
+	m, title := w.newMeter(len(tasks), arm), fmt.Sprintf("Answering %d of %d questions", len(p.chosen), len(p.Data.Rows))
 	if len(w.Parts) > 1 {
 		title += " of " + p.Data.Name
 	}
@@ -160,7 +165,13 @@ func (w *work) answerAll(ctx context.Context, p *part, arm journal.Arm, tasks []
 			} else if err != nil {
 				return err
 			}
-			if done[i] = f; !store || p.journal == nil {
+			if done[i] = f; store && !p.isMatched(arm) {
+				done[i].tokens = nil
+			}
+			if !failed(f) {
+				done[i].record = journal.Result{} // it is large, and needed no further
+			}
+			if !store || p.journal == nil {
 				return nil
 			}
 			return p.journal.AddResult(f.record)
@@ -213,8 +224,9 @@ func (w *work) answer(ctx context.Context, p *part, arm journal.Arm, t task, m *
 	}
 	l.finish()
 	w.sameness.observe(w.Job, t.row.Question, result)
-	f := finished{task: t, tokens: l.tokens, answer: grade(p, arm, t, near, solver, result.Vote, err)}
-	f.record = recorder{solver, w.chat.digest, p.settings.Pool}.result(f, arm, near, result)
+	f := finished{task: t, tokens: l.tokens}
+	f.record = recorder{solver, w.chat.digest, p.settings.Pool}.result(f, arm, near, result, err)
+	f.answer = p.answer(f, solver, result.Vote)
 	if err == nil || errors.Is(err, llm.ErrUnavailable) {
 		return f, err
 	}

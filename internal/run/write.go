@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"slices"
 
@@ -13,12 +14,12 @@ import (
 )
 
 // write leaves the command's results in the folder.
-func (j Job) write(o *Outcome, parts []*part) error {
-	err := j.writeAnswers(o.Answers)
+func (j Job) write(o *Outcome, parts []*part, withReport bool) error {
+	err := writeAnswers(filepath.Join(j.Dir, AnswersFile), o.Answers)
 	if err == nil {
 		err = j.writeSheets(o, parts)
 	}
-	if err == nil && len(o.Answers) > 0 {
+	if err == nil && withReport {
 		err = j.writeReport(o, parts)
 	}
 	if err == nil {
@@ -30,7 +31,16 @@ func (j Job) write(o *Outcome, parts []*part) error {
 	return nil
 }
 
-func (j Job) writeAnswers(answers []Answer) error {
+// WriteAnswers replaces a file with a line for each result, as in AnswersFile.
+func WriteAnswers(path string, rows iter.Seq[report.Row]) error {
+	var answers []Answer
+	for r := range rows {
+		answers = append(answers, answerOf(r))
+	}
+	return writeAnswers(path, answers)
+}
+
+func writeAnswers(path string, answers []Answer) error {
 	var lines bytes.Buffer
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
@@ -39,7 +49,7 @@ func (j Job) writeAnswers(answers []Answer) error {
 			return err
 		}
 	}
-	return atomicfile.Write(filepath.Join(j.Dir, AnswersFile), lines.Bytes(), 0o600)
+	return atomicfile.Write(path, lines.Bytes(), 0o600)
 }
 
 // writeSheets writes each set's rows with their results, and the first set's to any Output too.

@@ -10,8 +10,8 @@
  * @typedef {{answer?: string, weight?: number, turns: Turn[]}} Talk
  * @typedef {Tally & {method: string, trial: number, answer?: string, correct?: boolean, error?: string,
  *   neighbors?: Neighbor[], near?: number[], talks?: Talk[]}} Attempt
- * @typedef {{id: string, text: number, gold?: string, flags: string[], attempts: Attempt[]}} Question
- * @typedef {{title: string, dir: string, focus: string, control?: string, questions: Question[]}} Group
+ * @typedef {{id: string, text: number, gold?: string, flags: string[], dir: string, attempts: Attempt[]}} Question
+ * @typedef {{title: string, focus: string, control?: string, questions: Question[]}} Group
  * @typedef {Node | string} Content
  */
 
@@ -90,7 +90,7 @@ const forShell = (word) => (/^[\w./+:=@-]+$/.test(word) ? word : `'${word.replac
 /** @type {(question: Question, attempt: Attempt) => Content[]} */
 function showAttempt(question, attempt) {
   if (attempt.error) return [element("p", "text wrong", attempt.error)];
-  const command = element("code", "", `cure report ${forShell(view.group.dir)} --question=${forShell(question.id)}`);
+  const command = element("code", "", `cure report ${forShell(question.dir)} --question=${forShell(question.id)}`);
   return [
     ...(attempt.neighbors ?? []).map((near, i) => showNeighbor(near, attempt.near?.[i] ?? 0)),
     ...(attempt.talks?.map(showTalk) ?? [element("p", "hint", "These conversations did not fit in this page. Read them with: ", command)]),

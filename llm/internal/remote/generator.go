@@ -122,7 +122,11 @@ func (g *Generator) generate(ctx context.Context, req llm.Request) (llm.Reply, e
 	}
 	g.prefilled.Add(int64(d.PromptTokens - d.CachedTokens))
 	g.generated.Add(int64(max(d.GeneratedTokens-d.pieces, 0)))
-	return d.reply(g.cfg)
+	reply, err := d.reply(g.cfg)
+	if w := req.Weigh; err == nil && w != (llm.Words{}) && d.weigh(w.For)+d.weigh(w.Against) == 0 && req.MaxTokens == 1 {
+		g.client.WarnOnce(fmt.Sprintf("neither %q nor %q is among the model's likeliest replies; such steps score 0.5", w.For, w.Against))
+	}
+	return reply, err
 }
 
 func (g *Generator) attempt(ctx context.Context, req llm.Request, progress func()) (*Draft, error) {
