@@ -10,7 +10,7 @@ import (
 )
 
 // Ask answers one question by the first method of the job's first part, with
-// that part's data as the pool, and stores nothing. The similarities are those
+// that part's data as the pool, and keeps no journal. The similarities are those
 // of the result's rounds, and nil for a random neighbor.
 func (j Job) Ask(ctx context.Context, q pipeline.Question) (_ pipeline.Result, similarities []*float32, _ error) {
 	first := j.Parts[0]
