@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -15,6 +16,7 @@ import (
 	"cure/internal/badinput"
 	"cure/internal/cli"
 	"cure/internal/progress"
+	"cure/internal/run"
 )
 
 const (
@@ -26,6 +28,10 @@ const (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(run.GCPercent)
+	}
 
 	var commands cli.Commands
 	parsed, err := kong.Must(&commands, cli.ParserOptions()...).Parse(os.Args[1:])

@@ -20,6 +20,10 @@ import (
 // quickToRead is the size of a journal whose report takes a second or two.
 const quickToRead = 32 << 20
 
+// GCPercent is the setting of the garbage collector that suits a run. Most of
+// a large run's heap is indexes that stay, so Go's default of 100 would double it.
+const GCPercent = 50
+
 // Run answers the job's questions in its folder. Once it has begun to answer,
 // it returns what is finished along with any error.
 func (j Job) Run(ctx context.Context) (_ *Outcome, err error) {

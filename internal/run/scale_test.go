@@ -41,6 +41,7 @@ func (instant) Generate(_ context.Context, req llm.Request) (llm.Reply, error) {
 
 // BenchmarkScale reports the time and the peak resident memory of each stage. It needs Linux.
 func BenchmarkScale(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(run.GCPercent))
 	for _, questions := range []int{4_000, 40_000} {
 		b.Run(strconv.Itoa(questions), func(b *testing.B) {
 			j := in(jobOn(nil, numbered(questions, func(int) int { return 1 })), b.TempDir(), 0)
