@@ -36,7 +36,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestCommandsOnRealModels(t *testing.T) {
-	runScripts(t, "testdata/scripts/real", "CHAT="+testmodel.Chat(t), "EMBEDDING="+testmodel.Embedding(t))
+	runScripts(t, "testdata/scripts/real", "CHAT="+testmodel.Chat(t), "EMBEDDING="+testmodel.Embedding(t), "GOMAXPROCS=1")
 }
 
 func TestCommandsOnOllama(t *testing.T) {

@@ -49,7 +49,7 @@ func (f *file) load(path, fate string, warn func(string), visit func(span, *reco
 	}
 	for n := 1; ; n++ {
 		line, err := reader.ReadBytes('\n')
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err == nil {

@@ -21,6 +21,7 @@ import (
 	"cure/internal/run"
 	"cure/internal/testfiles"
 	"cure/llm"
+	"cure/models"
 )
 
 const sums = "id,question,answer\na,What is 1 + 2?,3\nb,What is 2 + 2?,4\nc,What is 30 + 40?,70\nd,What is 40 + 40?,80\ne,What is 500 + 77?,577"
@@ -46,6 +47,7 @@ func served(t *testing.T, kind, url, fault string, attempts int, log *strings.Bu
 	c := backend.Config{
 		Chat:      backend.Place{Backend: kind, URL: url, Model: fakeserver.Chat},
 		Embedding: backend.Place{Backend: kind, URL: url, Model: fakeserver.Embedding},
+		Store:     &models.Store{Home: t.TempDir()},
 		Attempts:  attempts,
 	}
 	c.Warn, c.Parallel, c.Timeout = j.Display.Warn, 4, map[string]time.Duration{"stall": 300 * time.Millisecond, "silence": 100 * time.Millisecond}[fault]
@@ -196,7 +198,7 @@ func TestTheKeyIsSentButNeverKept(t *testing.T) {
 		data, _ := os.ReadFile(file)
 		log.Write(data)
 	}
-	if all := log.String(); strings.Contains(all, key) || strings.Contains(all, "password") || strings.Count(all, "Bearer [hidden]") != 4 {
+	if all := log.String(); strings.Contains(all, key) || strings.Contains(all, "password") || strings.Count(all, "Bearer [hidden]") != 5 {
 		t.Error(all)
 	}
 }
