@@ -2,17 +2,18 @@ package retrieval
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas32"
+	"github.com/viterin/vek/vek32"
+	"golang.org/x/sync/errgroup"
 )
 
-// Similarities are computed a block of this many queries and pool texts at a
-// time, so that the whole matrix is never held.
+// Similarities are a matrix product that is computed in blocks and never held.
+// A core takes so many queries, and reads the pool once for all of them.
 const (
-	queryBlock = 256
-	poolBlock  = 2048
+	queryBlockBytes = 256 << 10 // within a core's own cache
+	mostInBlock     = 256
 )
 
 // A matrix has a unit vector in each row.
@@ -21,9 +22,7 @@ type matrix struct {
 	data  []float32
 }
 
-func (m matrix) rows(from, to int) blas32.General {
-	return blas32.General{Rows: to - from, Cols: m.width, Stride: m.width, Data: m.data[from*m.width : to*m.width]}
-}
+func (m matrix) row(i int) []float32 { return m.data[i*m.width : (i+1)*m.width] }
 
 type query struct {
 	row  int // its vector
@@ -37,29 +36,26 @@ func nearest(ctx context.Context, vectors matrix, pool []string, queries []query
 		return a.Similarity > b.Similarity || a.Similarity == b.Similarity && pool[a.Index] < pool[b.Index]
 	}
 	best := make([][]Neighbor, len(queries))
-	scores := make([]float32, queryBlock*poolBlock)
-	gathered := matrix{width: vectors.width}
-	for q0 := 0; q0 < len(queries); q0 += queryBlock {
-		block := queries[q0:min(q0+queryBlock, len(queries))]
-		gathered.data = gathered.data[:0]
-		for _, q := range block {
-			gathered.data = append(gathered.data, vectors.rows(q.row, q.row+1).Data...)
-		}
-		for p0 := 0; p0 < len(pool); p0 += poolBlock {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	size := min(1+queryBlockBytes/(4*max(vectors.width, 1)), mostInBlock)
+	for from := 0; from < len(queries); from += size {
+		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
-				return nil, err
+				return err
 			}
-			n := min(poolBlock, len(pool)-p0)
-			blas32.Gemm(blas.NoTrans, blas.Trans, 1, gathered.rows(0, len(block)), vectors.rows(p0, p0+n),
-				0, matrix{n, scores}.rows(0, len(block)))
-			for i, q := range block {
-				for j, score := range scores[i*n : (i+1)*n] {
-					if p0+j != q.self {
-						best[q0+i] = keep(best[q0+i], Neighbor{p0 + j, score}, k, better)
+			for p := range pool {
+				for i, q := range queries[from:min(from+size, len(queries))] {
+					if p != q.self {
+						best[from+i] = keep(best[from+i], Neighbor{p, vek32.Dot(vectors.row(q.row), vectors.row(p))}, k, better)
 					}
 				}
 			}
-		}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
 	return best, nil
 }

@@ -16,7 +16,7 @@ import (
 const Instruction = "Instruct: Given a question, retrieve the question that is most similar to it\nQuery: "
 
 // chunk is the number of texts embedded between two reports of progress.
-const chunk = 32
+const chunk = 128
 
 // ErrTooFew is wrapped by the error for a pool with fewer different texts
 // than a query needs neighbors.

@@ -51,7 +51,7 @@ func (h *hasher) Embed(_ context.Context, texts []string) (vectors [][]float32, 
 func TestNeighborsAreExact(t *testing.T) {
 	var pool []string
 	var vectors [][]float32
-	for i := range 2200 { // more than one block each way
+	for i := range 2200 { // more than one block of queries
 		pool, vectors = append(pool, fmt.Sprint(i)), append(vectors, vector(fmt.Sprint(i)))
 	}
 	for _, instruction := range []string{"", "Query: "} {
@@ -125,6 +125,23 @@ func TestFaultyEmbeddersAreCaught(t *testing.T) {
 		_, err := retrieval.Search{Pool: []string{"a", "bb"}, Queries: []string{"a"}, K: 1}.Run(t.Context(), embed)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// The size of MedMCQA, embedded by Qwen3-Embedding-8B.
+func BenchmarkSearch(b *testing.B) {
+	rng, vectors := rand.New(rand.NewPCG(1, 1)), map[string][]float32{}
+	var pool []string
+	for i := range 4183 {
+		pool = append(pool, fmt.Sprint(i))
+		for range 4096 {
+			vectors[pool[i]] = append(vectors[pool[i]], float32(rng.NormFloat64()/64))
+		}
+	}
+	for b.Loop() {
+		if _, err := (retrieval.Search{Pool: pool, Queries: pool, K: 1}).Run(b.Context(), embedFunc(func(text string) []float32 { return vectors[text] })); err != nil {
+			b.Fatal(err)
 		}
 	}
 }
