@@ -45,6 +45,8 @@ type Config struct {
 	// NoReuse is for caches that cannot be forked or rewound: every prompt
 	// is evaluated in full, and Trim only ever empties a slot.
 	NoReuse bool
+	// Threads is the number of cores that sample.
+	Threads int
 	// Ends reports whether a token ends a reply.
 	Ends func(Token) bool
 }

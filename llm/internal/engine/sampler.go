@@ -1,19 +1,25 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
+
+	"github.com/viterin/vek/vek32"
 
 	"cure/llm"
 )
 
-// negligible is the log of a weight, relative to the likeliest token's, that
-// is left out of sums: a million such tokens would weigh under 1e-7 together.
-const negligible = -30
+const (
+	// chunk is the number of logits that go through the vector units together,
+	// few enough to stay in the nearest cache from one operation to the next.
+	chunk = 1024
+	// negligible is the log of a weight, relative to the likeliest token's,
+	// that no uniform number of 53 bits can reach.
+	negligible = -40
+	// deepest bounds what vek's exponential is given: from -103 to -88 its results are wrong.
+	deepest = -80
+)
 
 var errBadLogits = fmt.Errorf("%w: its output is not a number, so its weights are damaged; pull or copy it again", llm.ErrUnusable)
 
@@ -24,89 +30,110 @@ type draw struct {
 	err              error
 }
 
-type candidate struct {
-	token  Token
-	weight float64
+// A sampler holds the scratch space of one goroutine. It draws the token that
+// a sampler which sorts all logits would, and allocates nothing once it is warm.
+type sampler struct {
+	top         float32   // the largest logit
+	peaks, lows []float32 // the largest and the least of each chunk
+	weights     []float32 // after the temperature, with 1 for the top; stale in negligible chunks
+	candidates  []candidate
+	gaps, terms [chunk]float32
 }
-
-// A sampler holds the scratch space of one goroutine.
-type sampler struct{ candidates []candidate }
 
 // draw samples a token, given a uniform number u in [0, 1).
 func (s *sampler) draw(logits []float32, p llm.Sampling, u float64) draw {
-	var token Token
-	for i, l := range logits {
-		if l != l {
-			return draw{err: errBadLogits}
-		}
-		if l > logits[token] {
-			token = Token(i)
-		}
-	}
-	top := float64(logits[token])
-	if math.IsInf(top, 0) {
+	if !s.survey(logits) {
 		return draw{err: errBadLogits}
 	}
-	if p.Temperature > 0 {
-		token = pick(s.nucleus(logits, top, p), u)
+	var token Token
+	if p.Temperature == 0 {
+		from := slices.Index(s.peaks, s.top) * chunk
+		token = Token(from + slices.Index(logits[from:], s.top))
+	} else {
+		token = s.pick(logits, p, u)
 	}
 
 	var sum, moment float64
-	for _, l := range logits {
-		if d := float64(l) - top; d > negligible {
-			w := math.Exp(d)
-			sum += w
-			moment += w * d
-		}
+	for c := range s.peaks {
+		gaps := s.below(s.gaps[:], logits, c, 1)
+		terms := vek32.Exp_Into(s.terms[:], gaps)
+		sum += float64(vek32.Sum(terms))
+		moment += float64(vek32.Dot(terms, gaps))
 	}
 	logSum := math.Log(sum)
-	return draw{token: token, logProb: float64(logits[token]) - top - logSum, entropy: logSum - moment/sum}
+	return draw{token: token, logProb: float64(logits[token]-s.top) - logSum, entropy: logSum - moment/sum}
 }
 
-// nucleus applies the temperature and returns the fewest tokens that hold
-// TopP of the probability.
-func (s *sampler) nucleus(logits []float32, top float64, p llm.Sampling) []candidate {
-	// The total weight is at least 1, so the tokens below this floor weigh
-	// less than 1-TopP of it together. They are counted but need no sorting.
-	floor := (1 - p.TopP) / float64(len(logits))
-	kept, total := s.candidates[:0], 0.0
-	for i, l := range logits {
-		if d := (float64(l) - top) / p.Temperature; d > negligible {
-			w := math.Exp(d)
-			total += w
-			if w >= floor {
-				kept = append(kept, candidate{Token(i), w})
+// survey finds the extremes, and reports whether the logits are sound.
+func (s *sampler) survey(logits []float32) bool {
+	s.peaks, s.lows = s.peaks[:0], s.lows[:0]
+	for some := range slices.Chunk(logits, chunk) {
+		// A maximum can overlook a NaN, but a sum cannot.
+		if math.IsNaN(float64(vek32.Sum(some))) {
+			return false
+		}
+		s.peaks, s.lows = append(s.peaks, vek32.Max(some)), append(s.lows, vek32.Min(some))
+	}
+	s.top = slices.Max(s.peaks)
+	return s.top > -math.MaxFloat32 && s.top < math.MaxFloat32
+}
+
+// below puts in dst how far each logit of chunk c is below the top, times a factor.
+func (s *sampler) below(dst, logits []float32, c int, factor float32) []float32 {
+	dst = vek32.SubNumber_Into(dst, logits[c*chunk:min((c+1)*chunk, len(logits))], s.top)
+	if factor != 1 {
+		vek32.MulNumber_Inplace(dst, factor)
+	}
+	if (s.lows[c]-s.top)*factor < deepest {
+		vek32.MaximumNumber_Inplace(dst, deepest)
+	}
+	return dst
+}
+
+// pick applies the temperature, keeps the fewest tokens that hold TopP of the
+// probability, and takes the one that lies u of the way through them.
+func (s *sampler) pick(logits []float32, p llm.Sampling, u float64) Token {
+	factor := float32(min(1/p.Temperature, 1e30))
+	s.weights = slices.Grow(s.weights[:0], len(logits))[:len(logits)]
+	total := 0.0
+	for c, peak := range s.peaks {
+		if (peak-s.top)*factor > negligible {
+			weights := s.below(s.weights[c*chunk:], logits, c, factor)
+			vek32.Exp_Inplace(weights)
+			total += float64(vek32.Sum(weights))
+		}
+	}
+	var nucleus []candidate
+	if p.TopP == 1 {
+		nucleus = s.likeliest(u*total, factor)
+	} else {
+		nucleus, total = reach(s.likeliest(p.TopP*total, factor), p.TopP*total)
+	}
+	passed, _ := reach(nucleus, u*total)
+	return passed[len(passed)-1].token
+}
+
+// likeliest returns all tokens down to some weight, lowering that until they
+// weigh mass together. Most chunks have no such token and are not read.
+func (s *sampler) likeliest(mass float64, factor float32) []candidate {
+	const stride = 3.0 // in the log of the weight
+	for floor := -1.0; ; floor -= stride {
+		s.candidates = s.candidates[:0]
+		least, held := float32(math.Exp(floor)), 0.0
+		for c, peak := range s.peaks {
+			if float64((peak-s.top)*factor) < floor-stride/100 { // with room for rounding
+				continue
+			}
+			for i, w := range s.weights[c*chunk : min((c+1)*chunk, len(s.weights))] {
+				if w >= least {
+					s.candidates, held = append(s.candidates, candidate{Token(c*chunk + i), w}), held+float64(w)
+				}
 			}
 		}
-	}
-	s.candidates = kept
-	if p.TopP == 1 {
-		return kept
-	}
-	slices.SortFunc(kept, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.token, b.token))
-	})
-	missing := p.TopP * total
-	for i, c := range kept {
-		if missing -= c.weight; missing <= 0 {
-			return kept[:i+1]
+		if held >= mass || floor-stride <= negligible {
+			return s.candidates
 		}
 	}
-	return kept
-}
-
-func pick(candidates []candidate, u float64) Token {
-	total := 0.0
-	for _, c := range candidates {
-		total += c.weight
-	}
-	left := u * total
-	for _, c := range candidates {
-		if left -= c.weight; left < 0 {
-			return c.token
-		}
-	}
-	return candidates[len(candidates)-1].token
 }
 
 // share is a softmax over only some tokens, summed over the first of them.
@@ -125,26 +152,4 @@ func share(logits []float32, some, others []Token) float64 {
 		return 0.5
 	}
 	return weigh(some) / (weigh(some) + weigh(others))
-}
-
-// A samplerPool samples the sequences of a step on all cores.
-type samplerPool []sampler
-
-func newSamplerPool() samplerPool { return make(samplerPool, runtime.GOMAXPROCS(0)) }
-
-func (p samplerPool) drawAll(seqs []*sequence, logits [][]float32) []draw {
-	draws := make([]draw, len(seqs))
-	var wg sync.WaitGroup
-	for w := range min(len(p), len(seqs)) {
-		wg.Go(func() {
-			for i := w; i < len(seqs); i += len(p) {
-				draws[i] = p[w].draw(logits[i], seqs[i].req.Sampling, seqs[i].rng.Float64())
-				if req := seqs[i].req; len(req.For) > 0 && seqs[i].generated() == 0 {
-					seqs[i].share = share(logits[i], req.For, req.Against)
-				}
-			}
-		})
-	}
-	wg.Wait()
-	return draws
 }

@@ -23,7 +23,7 @@ type scheduler struct {
 	cfg     Config
 	decoder Decoder
 	cache   *cache
-	sampler samplerPool
+	sampler *samplerPool
 	waiting []*sequence // in order of admission
 	running []*sequence // oldest first
 
@@ -33,7 +33,7 @@ type scheduler struct {
 }
 
 func newScheduler(d Decoder, cfg Config) *scheduler {
-	return &scheduler{cfg: cfg, decoder: d, cache: newCache(d, cfg), sampler: newSamplerPool()}
+	return &scheduler{cfg: cfg, decoder: d, cache: newCache(d, cfg), sampler: newSamplerPool(cfg.Threads)}
 }
 
 func (s *scheduler) idle() bool { return len(s.waiting)+len(s.running) == 0 }
