@@ -20,6 +20,11 @@ type local struct {
 	opts  llama.Options
 }
 
+// compute returns the options that are not about the chat model's conversations.
+func (h local) compute() llama.Options {
+	return llama.Options{Threads: h.opts.Threads, Attention: h.opts.Attention, NoRepack: h.opts.NoRepack, Warn: h.opts.Warn}
+}
+
 func (h local) find(ctx context.Context, name string, check func(*gguf.File) error) (journal.Model, *gguf.File, error) {
 	m, err := h.store.Find(ctx, name)
 	if err != nil {
@@ -46,7 +51,7 @@ func (h local) embedding(ctx context.Context, name, _ string) (embeddingModel, e
 		return embeddingModel{}, err
 	}
 	return embeddingModel{Model: m, takesInstruction: file.Architecture == "qwen3", start: func(ctx context.Context) (embedder, error) {
-		e, err := llama.NewEmbedder(ctx, file.Path(), llama.Options{Threads: h.opts.Threads, Warn: h.opts.Warn})
+		e, err := llama.NewEmbedder(ctx, file.Path(), h.compute())
 		return e, badinput.Mark(adviseOllama(name, err))
 	}}, nil
 }
@@ -72,7 +77,8 @@ func (h local) scorer(ctx context.Context, name string) (chatModel, error) {
 	if err != nil {
 		return chatModel{}, fmt.Errorf("--scorer-model: %w\n  it takes a GGUF of peiyi9979/math-shepherd-mistral-7b-prm, or self for the chat model", err)
 	}
-	h.opts = llama.Options{Plain: true, Threads: h.opts.Threads, Warn: h.opts.Warn}
+	h.opts = h.compute()
+	h.opts.Plain = true
 	return chatModel{Model: m, start: func(ctx context.Context, tokens int) (Generator, error) {
 		return h.start(ctx, m.Name, file, tokens)
 	}}, nil

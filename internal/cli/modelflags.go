@@ -10,6 +10,7 @@ import (
 	"cure/internal/badinput"
 	"cure/internal/journal"
 	"cure/internal/run"
+	"cure/llm/llama"
 	"cure/pipeline"
 )
 
@@ -32,6 +33,11 @@ type modelFlags struct {
 	Threads     int `group:"Resources" placeholder:"N" help:"Compute threads (default: all available cores)."`
 	Ctx         int `group:"Resources" placeholder:"TOKENS" help:"Most tokens in one conversation (default: what the settings can need)."`
 	CacheTokens int `group:"Resources" placeholder:"TOKENS" help:"Size of the KV cache that conversations share (default: up to 2 GiB, or one conversation)."`
+
+	BatchTokens int             `group:"Tuning" placeholder:"TOKENS" help:"Most tokens in one pass through the model (default: 256)."`
+	KVLayout    llama.KVLayout  `group:"Tuning" name:"kv-layout" placeholder:"LAYOUT" help:"How conversations share the KV cache: unified (default) or streams."`
+	Attention   llama.Attention `group:"Tuning" placeholder:"KERNEL" help:"How attention is computed: grouped (default), or llama.cpp's flash or plain."`
+	NoRepack    bool            `group:"Tuning" help:"Use the weights as they lie in the file: slower, in less memory."`
 }
 
 func (f modelFlags) config(e *env) (backend.Config, error) {
@@ -45,6 +51,7 @@ func (f modelFlags) config(e *env) (backend.Config, error) {
 	}
 	c.Chat.Model, c.Embedding.Model, c.Embedding.URL = f.Model, f.EmbedModel, cmp.Or(f.EmbedURL, c.Embedding.URL)
 	c.Context, c.CacheTokens, c.Threads = f.Ctx, f.CacheTokens, f.Threads
+	c.BatchTokens, c.KVLayout, c.Attention, c.NoRepack = f.BatchTokens, f.KVLayout, f.Attention, f.NoRepack
 	if c.Chat.Backend == backend.Llama {
 		c.Parallel = f.Parallel
 	}
@@ -89,6 +96,9 @@ func (f jobFlags) open(ctx context.Context, e *env, job *run.Job) error {
 func (f modelFlags) warnOfIdleFlags(e *env, c backend.Config) {
 	if c.Chat.Backend != backend.Llama && f.CacheTokens > 0 {
 		e.display.Warn("--cache-tokens has no effect: the server sizes its own cache")
+	}
+	if c.Chat.Backend != backend.Llama && (f.BatchTokens > 0 || f.KVLayout != "" || f.Attention != "" || f.NoRepack) {
+		e.display.Warn("--batch-tokens, --kv-layout, --attention and --no-repack have no effect on a server's model")
 	}
 	if f.Threads > 0 && c.Chat.Backend == backend.OpenAI && cmp.Or(c.Embedding.Backend, backend.OpenAI) == backend.OpenAI && c.Scorer == "" {
 		e.display.Warn("--threads has no effect: the server chooses its own")

@@ -32,6 +32,25 @@ func Tiny(t testing.TB, metadata map[string]any) string {
 	return write(t, kv, tensors)
 }
 
+// TinyHeads writes Tiny with so many heads of queries and of keys, of one width.
+func TinyHeads(t testing.TB, queries, keys, width uint32) string {
+	t.Helper()
+	kv, tensors := tiny(map[string]any{
+		"llama.attention.head_count": queries, "llama.attention.head_count_kv": keys,
+		"llama.attention.key_length": width, "llama.attention.value_length": width,
+	})
+	q, k := uint64(queries*width), uint64(keys*width)
+	shapes := map[string][]uint64{"q": {Width, q}, "k": {Width, k}, "v": {Width, k}, "output": {q, Width}}
+	rng := rand.New(rand.NewPCG(3, 4))
+	for _, tensor := range tensors {
+		if shape, ok := shapes[strings.TrimSuffix(strings.TrimPrefix(tensor.Name, "blk.0.attn_"), ".weight")]; ok {
+			tensor.Shape = shape
+			tensor.WriterTo = bytes.NewBuffer(Weights(rng, int(tensor.Elements())))
+		}
+	}
+	return write(t, kv, tensors)
+}
+
 func tiny(metadata map[string]any) (ggml.KV, []*ggml.Tensor) {
 	tokens := append(ByteTokens(), "ab", "<|endoftext|>", "<|im_start|>", "<|im_end|>")
 	types := make([]int32, len(tokens))

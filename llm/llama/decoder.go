@@ -1,5 +1,6 @@
 package llama
 
+// #include "attention.h"
 // #include "guard.h"
 import "C"
 
@@ -24,11 +25,12 @@ type layout struct {
 	microBatch int // tokens in one pass through the model
 	slots      int
 	threads    int
+	// streams gives each slot an equal part of the capacity for itself.
+	streams   bool
+	attention Attention
 
 	embeddings bool
 	pooling    gguf.Pooling
-	// noFlash turns flash attention off, which is faster for short texts on a CPU.
-	noFlash bool
 }
 
 // A decoder is a llama.cpp context. One goroutine uses it at a time, apart
@@ -40,6 +42,7 @@ type decoder struct {
 	memory  *C.struct_llama_memory_i // nil for a model without a cache
 	entries C.struct_llama_batch
 	stop    *C.guard_flag
+	kernel  *C.attention // nil unless attention is grouped
 	// broken is set once llama.cpp has left a call half-way.
 	broken error
 }
@@ -50,18 +53,24 @@ func newDecoder(w *weights, l layout) (*decoder, error) {
 	p.n_batch, p.n_ubatch = C.uint32_t(l.batch), C.uint32_t(l.microBatch)
 	p.n_seq_max = C.uint32_t(l.slots)
 	p.n_threads, p.n_threads_batch = C.int32_t(l.threads), C.int32_t(l.threads)
-	p.kv_unified = true // without it, forking part of a sequence aborts
-	p.swa_full = true   // without it, a sliding window cannot be rewound
+	p.kv_unified = C.bool(!l.streams)
+	p.swa_full = true // without it, a sliding window cannot be rewound
 	p.embeddings = C.bool(l.embeddings)
 	p.pooling_type = C.enum_llama_pooling_type(l.pooling)
-	if l.noFlash {
-		p.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
-	}
 
 	d := &decoder{layout: l, weights: w, stop: C.guard_flag_new()}
+	switch l.attention {
+	case PlainAttention:
+		p.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
+	case FlashAttention:
+		p.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_ENABLED
+	case "", GroupedAttention:
+		d.kernel = C.attention_install(&p)
+	}
 	var report C.guard_report
 	if d.c = C.guard_new_context(w.c, p, d.stop, &report); d.c == nil {
 		C.guard_flag_free(d.stop)
+		C.attention_free(d.kernel)
 		return nil, fmt.Errorf("%s cannot be started (%w): if memory is short, lower --ctx or --cache-tokens; if not, the file is damaged",
 			w.path, reason(&report))
 	}
@@ -79,8 +88,12 @@ func (d *decoder) free() {
 	C.llama_batch_free(d.entries)
 	C.llama_free(d.c)
 	C.guard_flag_free(d.stop)
+	C.attention_free(d.kernel)
 	d.weights.free()
 }
+
+// grouped reports whether any layer has been computed by grouped attention.
+func (d *decoder) grouped() bool { return bool(C.attention_used(d.kernel)) }
 
 // interrupt fails the decode under way on a CPU, and every later one.
 func (d *decoder) interrupt() { C.guard_flag_set(d.stop, true) }
@@ -143,7 +156,12 @@ func (d *decoder) Step(batch []engine.Entry) ([][]float32, error) {
 
 // Fork implements engine.Decoder.
 func (d *decoder) Fork(from, to engine.Slot, n int) {
-	if d.broken == nil {
+	switch {
+	case d.broken != nil:
+	case d.streams: // copying part of a stream aborts
+		C.llama_memory_seq_cp(d.memory, C.int32_t(from), C.int32_t(to), -1, -1)
+		d.Trim(to, n)
+	default:
 		C.llama_memory_seq_cp(d.memory, C.int32_t(from), C.int32_t(to), 0, C.int32_t(n))
 	}
 }

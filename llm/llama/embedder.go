@@ -52,7 +52,10 @@ func NewEmbedder(ctx context.Context, path string, opts Options) (*Embedder, err
 
 	e := &Embedder{file: file, limit: max(min(cmp.Or(file.MaxSequence, file.Context), file.Context, longestStreamed), 4)}
 	e.before, e.after = w.vocab.frame(file.Architecture)
-	l := layout{slots: embedSlots, threads: threads(opts.Threads), embeddings: true, noFlash: !file.Causal}
+	l := layout{slots: embedSlots, threads: threads(opts.Threads), embeddings: true, attention: opts.Attention}
+	if !file.Causal && l.attention == "" {
+		l.attention = PlainAttention // faster for short texts on a CPU
+	}
 	if file.Causal && file.Pooling == gguf.PoolLast {
 		// Reading the last token ourselves spares the others a row of logits.
 		l.microBatch = embedBatch

@@ -18,13 +18,15 @@ func (g *Generator) Prompt(messages []llm.Message) ([]int32, error) {
 	return p.Tokens, err
 }
 
+func (g *Generator) Grouped() bool { return g.decoder.grouped() }
+
 func (g *Generator) Engine() *engine.Engine { return g.engine }
 
 // Decoder stops the engine, and returns its decoder for direct use.
 func (g *Generator) Decoder() engine.Decoder {
 	g.engine.Close()
 	g.decoder.clear()
-	return g.decoder
+	return g.decoder.arranged(g.limits)
 }
 
 func (e *Embedder) Encode(text string) ([]int32, error) { return e.encode(text) }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"cure/internal/gguf"
 	"cure/llm"
 	"cure/llm/internal/chat"
 	"cure/llm/internal/engine"
@@ -28,52 +27,17 @@ type Generator struct {
 
 // NewGenerator loads the chat model in a GGUF file.
 func NewGenerator(ctx context.Context, path string, opts Options) (*Generator, error) {
-	if err := opts.Validate(); err != nil {
-		return nil, err
-	}
-	file, err := gguf.Open(path)
+	file, d, limits, err := load(ctx, path, opts)
 	if err != nil {
 		return nil, err
 	}
-	check := file.CheckChat
-	if opts.Plain {
-		check, file.Template = file.CheckText, ""
-	}
-	if err := check(); err != nil {
-		return nil, err
-	}
-	limits, err := opts.limits(file, Describe().Memory())
+	vocab := d.weights.vocab
+	format, err := chat.New(file.Template, vocab.forChat())
 	if err != nil {
-		return nil, err
+		d.free()
+		return nil, fmt.Errorf("%s: %w", d.weights.path, err)
 	}
-	w, err := loadWeights(ctx, file, opts)
-	if err != nil {
-		return nil, err
-	}
-	g, err := newGenerator(w, file.Template, limits, threads(opts.Threads))
-	if err != nil {
-		w.free()
-	}
-	return g, err
-}
-
-func newGenerator(w *weights, template string, limits engine.Config, threads int) (*Generator, error) {
-	if !w.autoregressive() {
-		return nil, fmt.Errorf("%s is an encoder or diffusion model, which cannot be run here: use a chat model such as qwen2.5-7b", w.path)
-	}
-	format, err := chat.New(template, w.vocab.forChat())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", w.path, err)
-	}
-	limits.Ends = func(t engine.Token) bool { return w.vocab.ends[t] }
-	if limits.NoReuse = !w.reusable(); limits.NoReuse {
-		limits.Slots = limits.Parallel // such a model pays for each slot
-	}
-	d, err := newDecoder(w, layout{capacity: limits.Capacity, batch: limits.Batch, microBatch: limits.Batch, slots: limits.Slots, threads: threads})
-	if err != nil {
-		return nil, err
-	}
-	return &Generator{vocab: w.vocab, format: format, decoder: d, engine: engine.New(d, limits), limits: limits}, nil
+	return &Generator{vocab: vocab, format: format, decoder: d, engine: engine.New(d.arranged(limits), limits), limits: limits}, nil
 }
 
 // Generate implements llm.Generator.

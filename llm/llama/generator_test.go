@@ -49,10 +49,16 @@ func TestRealModelAnswers(t *testing.T) {
 // Each token that the engine chose greedily must also be the likeliest, or
 // nearly so, when the same text is decoded alone in an empty cache.
 func TestGreedyRepliesMatchAFreshDecode(t *testing.T) {
+	// Either cache is too small for all conversations, so that some are evicted.
+	for _, opts := range []llama.Options{{KVLayout: llama.Unified, CacheTokens: 512}, {KVLayout: llama.Streams, CacheTokens: 1280}} {
+		opts.Context, opts.Parallel = 256, 6
+		t.Run(string(opts.KVLayout), func(t *testing.T) { matchFreshDecode(t, generator(t, testmodel.Chat(t), opts)) })
+	}
+}
+
+func matchFreshDecode(t *testing.T, g *llama.Generator) {
 	// Quantized kernels round differently for different shapes of batch.
 	const nearTie = 0.35
-	// The cache is too small for all conversations, so that some are evicted.
-	g := generator(t, testmodel.Chat(t), llama.Options{Context: 256, CacheTokens: 512, Parallel: 6})
 	type turn struct{ prompt, reply []int32 }
 	var (
 		mu      sync.Mutex

@@ -88,7 +88,7 @@ bool guard_tuned(void) {
 #endif
 }
 
-llama_model *guard_load(const char *path, const char *pretokenizer, guard_flag *stop, guard_report *report) {
+llama_model *guard_load(const char *path, const char *pretokenizer, bool repack, guard_flag *stop, guard_report *report) {
     llama_model_params params = llama_model_default_params();
     llama_model_kv_override overrides[2] = {}; // ended by an empty key
     if (pretokenizer != nullptr) {
@@ -97,6 +97,7 @@ llama_model *guard_load(const char *path, const char *pretokenizer, guard_flag *
         std::snprintf(overrides[0].val_str, sizeof overrides[0].val_str, "%s", pretokenizer);
         params.kv_overrides = overrides;
     }
+    params.use_extra_bufts = repack;
     params.progress_callback = [](float, void *flag) { return !is_raised(flag); };
     params.progress_callback_user_data = stop;
     return guarded<llama_model *>(report, nullptr, [&] { return llama_model_load_from_file(path, params); });

@@ -32,7 +32,7 @@ void guard_set_verbose(bool);
 bool guard_tuned(void);
 
 // A pretokenizer that is not NULL replaces the one that the file names.
-struct llama_model *guard_load(const char *path, const char *pretokenizer, guard_flag *stop, guard_report *);
+struct llama_model *guard_load(const char *path, const char *pretokenizer, bool repack, guard_flag *stop, guard_report *);
 struct llama_context *guard_new_context(struct llama_model *, struct llama_context_params, guard_flag *stop, guard_report *);
 int32_t guard_decode(struct llama_context *, struct llama_batch, guard_report *);
 int32_t guard_tokenize(const struct llama_vocab *, const char *text, int32_t size, int32_t *tokens, int32_t room, guard_report *);

@@ -3,6 +3,7 @@
 package llama
 
 // #cgo CXXFLAGS: -std=c++17
+// #include "attention.h"
 // #include "guard.h"
 import "C"
 
@@ -60,6 +61,9 @@ func Describe() System {
 		if name, ok := strings.CutSuffix(strings.TrimSpace(field), " = 1"); ok {
 			s.Features = append(s.Features, name[strings.LastIndex(name, " ")+1:])
 		}
+	}
+	if C.attention_built() {
+		s.Features = append(s.Features, "GROUPED_ATTENTION")
 	}
 	return s
 }

@@ -11,6 +11,13 @@ const char *llama_print_system_info(void);
 void llama_log_set(void (*callback)(enum ggml_log_level, const char *, void *), void *data);
 void (*ggml_set_abort_callback(void (*callback)(const char *)))(const char *);
 
+struct ggml_context *ggml_init(struct ggml_init_params);
+void ggml_free(struct ggml_context *);
+struct ggml_tensor *ggml_custom_4d(struct ggml_context *, enum ggml_type, int64_t, int64_t, int64_t, int64_t,
+                                   struct ggml_tensor **sources, int count,
+                                   void (*compute)(struct ggml_tensor *, int thread, int threads, void *), int tasks, void *data);
+bool ggml_backend_buffer_is_host(struct ggml_backend_buffer *);
+
 size_t ggml_backend_dev_count(void);
 struct ggml_backend_device *ggml_backend_dev_get(size_t index);
 const char *ggml_backend_dev_name(struct ggml_backend_device *);

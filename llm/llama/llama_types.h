@@ -12,7 +12,42 @@ struct llama_model;
 struct llama_context;
 struct llama_vocab;
 struct llama_memory_i;
+struct ggml_context;
+struct ggml_backend_buffer;
 struct ggml_backend_device;
+
+enum ggml_type {
+    GGML_TYPE_F32 = 0,
+    GGML_TYPE_F16 = 1,
+    GGML_TYPE_COUNT = 40,
+};
+
+enum ggml_op {
+    GGML_OP_FLASH_ATTN_EXT = 73,
+};
+
+struct ggml_tensor {
+    enum ggml_type type;
+    struct ggml_backend_buffer *buffer;
+    int64_t ne[4];
+    size_t nb[4];
+    enum ggml_op op;
+    int32_t op_params[16];
+    int32_t flags;
+    struct ggml_tensor *src[10];
+    struct ggml_tensor *view_src;
+    size_t view_offs;
+    void *data;
+    char name[64];
+    void *extra;
+    char padding[8];
+};
+
+struct ggml_init_params {
+    size_t mem_size;
+    void *mem_buffer;
+    bool no_alloc;
+};
 
 enum ggml_log_level {
     GGML_LOG_LEVEL_WARN = 3,
@@ -50,6 +85,7 @@ enum llama_pooling_type {
 enum llama_flash_attn_type {
     LLAMA_FLASH_ATTN_TYPE_AUTO = -1,
     LLAMA_FLASH_ATTN_TYPE_DISABLED = 0,
+    LLAMA_FLASH_ATTN_TYPE_ENABLED = 1,
 };
 
 enum llama_ftype {
@@ -131,7 +167,7 @@ struct llama_context_params {
     float yarn_beta_slow;
     uint32_t yarn_orig_ctx;
     float defrag_thold;
-    void *cb_eval;
+    bool (*cb_eval)(struct ggml_tensor *, bool, void *);
     void *cb_eval_user_data;
     uint32_t type_k;
     uint32_t type_v;

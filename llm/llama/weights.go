@@ -41,7 +41,7 @@ func loadWeights(ctx context.Context, file *gguf.File, opts Options) (*weights, 
 
 	var report C.guard_report
 	release := raiseWhenDone(ctx, stop)
-	model := C.guard_load(path, pretokenizer, stop, &report)
+	model := C.guard_load(path, pretokenizer, C.bool(!opts.NoRepack), stop, &report)
 	release()
 	if model == nil {
 		if ctx.Err() != nil {

@@ -42,6 +42,17 @@ func drawConfig(t *rapid.T) Config {
 	return cfg
 }
 
+// drawLayout returns a scheduler on a unified cache, or on streams.
+func drawLayout(t *rapid.T, cfg Config) (*scheduler, *fakeDecoder) {
+	fake := newFake(cfg)
+	if !rapid.Bool().Draw(t, "streams") {
+		return newScheduler(fake, cfg), fake
+	}
+	cfg.Capacity = cfg.Slots * cfg.Window
+	fake.cfg.Batch, fake.cfg.Capacity = cfg.Batch+cfg.Slots, cfg.Capacity
+	return newScheduler(Streams(fake, cfg), cfg), fake
+}
+
 // drawPrompt repeats, continues or branches from an earlier conversation.
 func drawPrompt(t *rapid.T, earlier []*sequence, window int) []Token {
 	var prompt []Token
@@ -64,8 +75,7 @@ func TestSchedulingChangesNoReply(t *testing.T) {
 	var preempted, reused, canceled int
 	seeded.Check(t, 600, func(t *rapid.T) {
 		cfg := drawConfig(t)
-		fake := newFake(cfg)
-		s := newScheduler(fake, cfg)
+		s, fake := drawLayout(t, cfg)
 		step := func() {
 			s.step()
 			if len(s.waiting) > 0 && s.waiting[0].generated() > 0 {
