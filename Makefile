@@ -7,7 +7,7 @@ export CGO_CXXFLAGS := $(TUNE)
 
 DEMO_MODEL := smollm2-1.7b:q4_0
 
-.PHONY: build demo test lint typecheck bench-grade
+.PHONY: build demo test lint typecheck bench bench-grade
 
 build:
 	@echo "Building. The first build compiles llama.cpp, which takes a few minutes."
@@ -34,6 +34,19 @@ lint:
 
 typecheck:
 	go build ./...
+
+# The race of docs/performance.md. It needs ollama, unless PEERS leaves that out.
+MODEL ?= smollm2-135m:q4_0
+EMBED_MODEL ?= minilm
+DATA ?= $(or $(wildcard $(CURE_TEST_DATA)/benchmarks/gsm8k_test.jsonl),gsm8k)
+QUESTIONS ?= 6
+SAMPLES ?= 8
+MAX_TOKENS ?= 128
+PEERS ?= ollama,plain,tuned
+bench: build
+	./cure pull $(MODEL) $(EMBED_MODEL) $(if $(wildcard $(DATA)),,$(DATA))
+	go run ./bench/race --model $(MODEL) --embed-model $(EMBED_MODEL) --data $(DATA) \
+		--questions $(QUESTIONS) --samples $(SAMPLES) --max-tokens $(MAX_TOKENS) --peers $(PEERS) $(RACE_FLAGS)
 
 # Needs CURE_TEST_DATA, and a PYTHON that has math-verify.
 PYTHON ?= python3
