@@ -8,9 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"cure/internal/localserver"
@@ -28,7 +28,7 @@ func (r *race) child(ctx context.Context, command string, job any, server *local
 	}
 	p := process{home: home, program: self, args: []string{command}, input: job}
 	if server != nil {
-		p.beside = []int{server.PID}
+		p.server = server.PID
 	}
 	l.Seconds, l.Memory, err = p.time(ctx, &l)
 	return l, err
@@ -52,8 +52,8 @@ type process struct {
 	home, program string
 	args          []string
 	input         any
-	// beside are other processes whose memory counts as its own.
-	beside []int
+	// server, if set, is a process whose memory counts as its own.
+	server int
 }
 
 func (p process) time(ctx context.Context, output any) (seconds float64, peak int64, _ error) {
@@ -70,22 +70,26 @@ func (p process) time(ctx context.Context, output any) (seconds float64, peak in
 	}
 	exited := make(chan error)
 	go func() { exited <- cmd.Wait() }()
-	for tick := time.Tick(200 * time.Millisecond); ; {
+	// A server's memory is looked at seldom, since that takes a core from it.
+	for tick := time.Tick(5 * time.Second); ; {
 		select {
 		case <-tick:
-			peak = max(peak, resident(append([]int{cmd.Process.Pid}, p.beside...)))
+			peak = max(peak, resident(p.server))
 		case err := <-exited:
 			if seconds = time.Since(started).Seconds(); err != nil {
 				return 0, 0, fmt.Errorf("%w\n%s", err, stderr.Bytes()[max(stderr.Len()-2000, 0):])
 			}
-			return seconds, peak, json.Unmarshal(stdout.Bytes(), output)
+			own := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
+			return seconds, own + max(peak, resident(p.server)), json.Unmarshal(stdout.Bytes(), output)
 		}
 	}
 }
 
-// resident adds up the memory of some processes and all their descendants. It
-// is 0 where there is no /proc.
-func resident(roots []int) (bytes int64) {
+// resident adds up the memory of a process and all its descendants, on Linux.
+func resident(root int) (bytes int64) {
+	if root == 0 {
+		return 0
+	}
 	parents, pages := map[int]int{}, map[int]int{}
 	files, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, file := range files {
@@ -100,7 +104,7 @@ func resident(roots []int) (bytes int64) {
 	}
 	for pid, size := range pages {
 		for ; pid > 0; pid = parents[pid] {
-			if slices.Contains(roots, pid) {
+			if pid == root {
 				bytes += int64(size) * int64(os.Getpagesize())
 				break
 			}

@@ -20,6 +20,8 @@ const (
 	// replies under way.
 	stepTokens    = 256
 	maxStepTokens = 8192
+	// cpuTile is the number of tokens that ggml's quantized CPU kernels multiply at once.
+	cpuTile = 4
 	// slotsPerReply leaves slots for the conversations that wait between turns.
 	// Streams get fewer, since each costs the memory of a whole conversation.
 	slotsPerReply   = 4
@@ -118,6 +120,9 @@ func (o Options) limits(file *gguf.File, memory int64) (engine.Config, error) {
 		Batch:    cmp.Or(o.BatchTokens, stepTokens),
 		Capacity: o.CacheTokens,
 		Threads:  threads(o.Threads),
+	}
+	if !slices.ContainsFunc(devices(), func(d Device) bool { return d.GPU }) && o.KVLayout != Streams { // which would fill the gaps
+		cfg.Tile = cpuTile
 	}
 	cfg.Parallel = min(cfg.Parallel, cfg.Batch)
 	cfg.Slots = min(slotsPerReply*cfg.Parallel, maxSlots)

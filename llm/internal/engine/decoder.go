@@ -38,6 +38,9 @@ type Config struct {
 	Slots int
 	// Batch is the most entries in one Step.
 	Batch int
+	// Tile, if above 1, is the number of entries that the Decoder computes
+	// together. Those left over in a batch cost far more each.
+	Tile int
 	// Capacity is the most tokens that all slots hold together.
 	Capacity int
 	// Window is the most tokens in one conversation, at most Capacity.

@@ -15,6 +15,9 @@ const (
 	// worthWaiting is the fewest tokens for which a sequence waits to fork
 	// from one that is still evaluating them, unless they are all it lacks.
 	worthWaiting = 8
+	// fewestPerRest keeps a small batch from losing more than a fifth to fit
+	// whole tiles: where memory is the bottleneck, that much speed is lost.
+	fewestPerRest = 5
 )
 
 // A scheduler decides what each step evaluates. The oldest running sequence
@@ -30,6 +33,8 @@ type scheduler struct {
 	// The current step: its entries, and the sequences that get logits.
 	batch []Entry
 	ready []*sequence
+	// rested counts the times that a reply has sat out a step.
+	rested int
 }
 
 func newScheduler(d Decoder, cfg Config) *scheduler {
@@ -138,9 +143,10 @@ func (s *scheduler) soonCached(seq *sequence) int {
 // the prompts as there is room for.
 func (s *scheduler) plan() {
 	s.batch, s.ready = s.batch[:0], s.ready[:0]
+	resting := s.resting()
 	for _, prefill := range []bool{false, true} {
 		for _, seq := range s.running {
-			if (seq.pending() > 1) != prefill {
+			if (seq.pending() > 1) != prefill || slices.Contains(resting, seq) {
 				continue
 			}
 			for pos := len(seq.slot.tokens); pos < len(seq.tokens) && len(s.batch) < s.cfg.Batch; pos++ {
@@ -152,6 +158,26 @@ func (s *scheduler) plan() {
 			}
 		}
 	}
+}
+
+// resting returns the replies that sit out this step, each in its turn, so
+// that the batch is made of whole tiles.
+func (s *scheduler) resting() (resting []*sequence) {
+	var replies []*sequence
+	size := 0
+	for _, seq := range s.running {
+		if size += seq.pending(); seq.pending() == 1 {
+			replies = append(replies, seq)
+		}
+	}
+	over := size % max(s.cfg.Tile, 1)
+	if size > s.cfg.Batch || over > len(replies) || over*fewestPerRest > size {
+		return nil
+	}
+	for range over {
+		resting, s.rested = append(resting, replies[s.rested%len(replies)]), s.rested+1
+	}
+	return resting
 }
 
 // preempt sends the youngest sequence back to the head of the queue. What is

@@ -38,6 +38,7 @@ func drawConfig(t *rapid.T) Config {
 	cfg.Batch = cfg.Parallel + rapid.IntRange(0, 20).Draw(t, "spare batch")
 	cfg.Window = rapid.IntRange(16, 70).Draw(t, "window")
 	cfg.Capacity = cfg.Window + rapid.IntRange(0, 60).Draw(t, "spare capacity")
+	cfg.Tile = rapid.SampledFrom([]int{0, 2, 4}).Draw(t, "tile")
 	cfg.NoReuse = rapid.IntRange(0, 9).Draw(t, "reuse") == 9
 	return cfg
 }
@@ -173,6 +174,28 @@ func TestSiblingsPrefillOnceAndDecodeTogether(t *testing.T) {
 	// The prompt once, its last token again for each sibling, and all but the last token of each reply.
 	if want := 100 + 7 + 8*9; fake.evaluated != want || fake.widest != 8 {
 		t.Errorf("evaluated %d tokens, %d replies at once; want %d, 8", fake.evaluated, fake.widest, want)
+	}
+}
+
+func TestRepliesTakeTurnsToFillWholeTiles(t *testing.T) {
+	// Seven are too few to lose three.
+	for replies, want := range map[int]int{15: 12, 9: 8, 8: 8, 7: 7} {
+		cfg := roomy()
+		cfg.Parallel, cfg.Tile = 16, 4
+		s := newScheduler(newFake(cfg), cfg)
+		for seed := range int32(replies) {
+			s.enqueue(newSequence(t.Context(), request([]Token{1}, seed)))
+		}
+		for range 9 {
+			if _, generated := s.step(); generated != want {
+				t.Fatalf("a step of %d replies had %d, want %d", replies, generated, want)
+			}
+		}
+		for _, seq := range s.running {
+			if ahead := seq.generated() - s.running[0].generated(); ahead < -1 || ahead > 1 {
+				t.Errorf("of %d replies, one is %d tokens ahead of another", replies, ahead)
+			}
+		}
 	}
 }
 
