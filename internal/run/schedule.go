@@ -30,18 +30,16 @@ func (w *work) answerAll(ctx context.Context, p *part, arm journal.Arm, tasks []
 	}
 	defer w.Display.Start(title, m.status)()
 
-	// Just enough questions start to fill the batch. More would push each
-	// other's conversations out of the cache between turns.
-	wave := w.firstWave(arm)
+	gate := newGate(w.model.Parallel(), w.firstWave(arm), &w.asked)
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit((w.model.Parallel()+wave-1)/wave + 1)
 	done := make([]finished, len(tasks))
 	var outage atomic.Pointer[error] // after which no further question is begun
 	for _, i := range w.byNeighbor(p, methodOf(arm), tasks) {
-		if groupCtx.Err() != nil {
+		if !gate.enter(groupCtx) {
 			break
 		}
 		group.Go(func() error {
+			defer gate.leave()
 			if outage.Load() != nil {
 				return nil
 			}

@@ -24,6 +24,7 @@ type work struct {
 	watch    watch
 	sameness sameness
 	failures atomic.Int64
+	asked    atomic.Int64 // requests that have passed the journal, and wait for a model
 }
 
 // An engine is the chat model as the scheduling and the progress see it.
@@ -48,9 +49,9 @@ func (j Job) newWork(judging pipeline.Judge) *work {
 
 // remember puts a journal before the models.
 func (w *work) remember(book *journal.Journal) {
-	w.chat.Generator = book.Wrap(w.chat.Generator)
-	w.judge.Generator = book.WrapScorer(w.judge.Generator, w.judge.digest)
-	w.shepherd.Generator = book.WrapScorer(w.shepherd.Generator, w.shepherd.digest)
+	w.chat.Generator = book.Wrap(counted{w.chat.Generator, &w.asked})
+	w.judge.Generator = book.WrapScorer(counted{w.judge.Generator, &w.asked}, w.judge.digest)
+	w.shepherd.Generator = book.WrapScorer(counted{w.shepherd.Generator, &w.asked}, w.shepherd.digest)
 	w.replayed = func() int { return book.Usage().Replayed }
 }
 
