@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"cure/internal/backend"
 	"cure/internal/dataset"
@@ -103,6 +105,9 @@ func (r *race) runOllama(ctx context.Context, job plainJob, env []string) (lap, 
 	defer server.Stop()
 	job.URL = server.URL
 	l, err := r.runPlain(ctx, job, server)
+	if env != nil {
+		l.Notes = append(l.Notes, fmt.Sprintf("The tuned Ollama had %s and a context of %d", strings.Join(env, " "), job.Context))
+	}
 	for _, hit := range cacheHit.FindAllSubmatch(server.Log(), -1) {
 		used, _ := strconv.Atoi(string(hit[1]))
 		l.Prefilled -= used

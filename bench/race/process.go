@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -56,6 +58,8 @@ type process struct {
 	server int
 }
 
+var warning = regexp.MustCompile(`(?m)^warning: .*\n`)
+
 func (p process) time(ctx context.Context, output any) (seconds float64, peak int64, _ error) {
 	input, err := json.Marshal(p.input)
 	if err != nil {
@@ -79,7 +83,11 @@ func (p process) time(ctx context.Context, output any) (seconds float64, peak in
 			if seconds = time.Since(started).Seconds(); err != nil {
 				return 0, 0, fmt.Errorf("%w\n%s", err, stderr.Bytes()[max(stderr.Len()-2000, 0):])
 			}
-			own := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
+			_, _ = os.Stderr.Write(bytes.Join(warning.FindAll(stderr.Bytes(), -1), nil))
+			own := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+			if runtime.GOOS == "linux" {
+				own <<= 10
+			}
 			return seconds, own + max(peak, resident(p.server)), json.Unmarshal(stdout.Bytes(), output)
 		}
 	}

@@ -15,7 +15,7 @@ type race struct {
 	workload
 	Cure   string   `default:"./cure" help:"The binary that is timed."`
 	Peers  []string `default:"ollama,plain,tuned" enum:"ollama,plain,tuned,none" help:"Whom it races, besides the ceiling."`
-	Tuned  []string `sep:" " default:"OLLAMA_NUM_PARALLEL=8 OLLAMA_FLASH_ATTENTION=0" help:"The environment of the tuned Ollama."`
+	Tuned  []string `sep:" " default:"OLLAMA_FLASH_ATTENTION=1" help:"The environment of the tuned Ollama, besides an OLLAMA_NUM_PARALLEL of N."`
 	Rounds int      `default:"1" help:"How often each peer runs."`
 
 	store *models.Store
@@ -80,7 +80,7 @@ func (r *race) Run(ctx context.Context) (err error) {
 		case ollama:
 			l, err = r.runOllama(ctx, plainJob{Tokens: last.Bound}, nil)
 		case tuned:
-			l, err = r.runOllama(ctx, plainJob{Tokens: last.Bound, Context: last.Bound}, r.Tuned)
+			l, err = r.runOllama(ctx, plainJob{Tokens: last.Bound, Context: last.Bound}, append([]string{fmt.Sprint("OLLAMA_NUM_PARALLEL=", r.Samples)}, r.Tuned...))
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", title(name), err)

@@ -39,14 +39,14 @@ func Ollama(ctx context.Context, home string, files map[string]string, env ...st
 	return s, nil
 }
 
-// create leaves it to Ollama to recognize any template but ChatML.
+// create leaves it to Ollama to recognize any template but plain ChatML.
 func create(ctx context.Context, home string, env []string, tag, path string) error {
 	file, err := gguf.Open(path)
 	if err != nil {
 		return err
 	}
 	text := fmt.Appendf(nil, "FROM %q\n", path)
-	if strings.Contains(file.Template, "<|im_start|>") {
+	if strings.Contains(file.Template, "<|im_start|>") && !strings.Contains(file.Template, "<|im_sep|>") && !file.Thinks() {
 		text = fmt.Appendf(text, "TEMPLATE \"\"\"%s\"\"\"\n", chatML)
 	}
 	modelfile := filepath.Join(home, "Modelfile")

@@ -45,7 +45,11 @@ func newChatDecoder(w *weights, limits *engine.Config, opts Options) (*decoder, 
 	}
 	limits.Ends = func(t engine.Token) bool { return w.vocab.ends[t] }
 	if limits.NoReuse = !w.reusable(); limits.NoReuse {
-		limits.Slots = limits.Parallel // such a model pays for each slot
+		// Such a model pays for each slot, and makes another pass at each gap between slots.
+		limits.Slots, limits.Tile = limits.Parallel, 0
+		if opts.KVLayout == Streams { // llama.cpp would give each stream the whole capacity
+			return nil, fmt.Errorf("%s is a recurrent or hybrid model, which cannot use streams: leave out --kv-layout", w.path)
+		}
 	}
 	l := layout{capacity: limits.Capacity, batch: limits.Batch, slots: limits.Slots, threads: limits.Threads, attention: opts.Attention}
 	if l.streams = opts.KVLayout == Streams; l.streams {

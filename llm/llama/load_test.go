@@ -55,6 +55,14 @@ func TestUnknownPreTokenizerIsWarnedOf(t *testing.T) {
 	}
 }
 
+func TestFewStreamsAreWarnedOf(t *testing.T) {
+	var warnings string
+	g := generator(t, testmodel.Tiny(t, nil), llama.Options{KVLayout: llama.Streams, Context: 256, CacheTokens: 800, Warn: func(w string) { warnings += w }})
+	if g.Parallel() != 3 || !strings.Contains(warnings, "room for only 3 streams") {
+		t.Errorf("%d replies at once, with the warnings %q", g.Parallel(), warnings)
+	}
+}
+
 func TestLlama3GetsItsMissingPreTokenizer(t *testing.T) {
 	var warnings []string
 	generator(t, testmodel.Tiny(t, metadata{"tokenizer.ggml.pre": nil, "llama.vocab_size": uint32(128256)}),

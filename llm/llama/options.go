@@ -135,6 +135,9 @@ func (o Options) limits(file *gguf.File, memory int64) (engine.Config, error) {
 	}
 	if o.KVLayout == Streams {
 		cfg.Slots = min(conversations, cfg.Capacity/cfg.Window)
+		if cfg.Slots < cfg.Parallel {
+			o.warn(fmt.Sprintf("the cache has room for only %d streams of %d tokens, and so as many replies at once: raise --cache-tokens, or lower --ctx", cfg.Slots, cfg.Window))
+		}
 		cfg.Parallel, cfg.Capacity = min(cfg.Parallel, cfg.Slots), cfg.Slots*cfg.Window
 	}
 	if cache := int64(cfg.Capacity) * file.CacheBytes; memory > 0 && file.Size+cache > memory {

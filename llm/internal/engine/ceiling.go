@@ -17,6 +17,7 @@ type Load struct {
 // sequences fork from one trunk, are prefilled in full batches, and then
 // advance in step, as many times over as the cache requires.
 func Ceiling(ctx context.Context, d Decoder, cfg Config, load Load) error {
+	cfg.Parallel -= cfg.leftOver(cfg.Parallel)
 	lap, trunk, err := load.plan(cfg)
 	if err != nil {
 		return err

@@ -53,3 +53,13 @@ type Config struct {
 	// Ends reports whether a token ends a reply.
 	Ends func(Token) bool
 }
+
+// leftOver returns the entries to leave out of a batch so that it is made of
+// whole tiles. That is never over a fifth: where memory is the bottleneck, a
+// step takes as long without them.
+func (c Config) leftOver(size int) int {
+	if over := size % max(c.Tile, 1); 5*over <= size {
+		return over
+	}
+	return 0
+}

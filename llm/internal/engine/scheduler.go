@@ -15,9 +15,6 @@ const (
 	// worthWaiting is the fewest tokens for which a sequence waits to fork
 	// from one that is still evaluating them, unless they are all it lacks.
 	worthWaiting = 8
-	// fewestPerRest keeps a small batch from losing more than a fifth to fit
-	// whole tiles: where memory is the bottleneck, that much speed is lost.
-	fewestPerRest = 5
 )
 
 // A scheduler decides what each step evaluates. The oldest running sequence
@@ -170,8 +167,8 @@ func (s *scheduler) resting() (resting []*sequence) {
 			replies = append(replies, seq)
 		}
 	}
-	over := size % max(s.cfg.Tile, 1)
-	if size > s.cfg.Batch || over > len(replies) || over*fewestPerRest > size {
+	over := s.cfg.leftOver(size)
+	if size > s.cfg.Batch || over > len(replies) {
 		return nil
 	}
 	for range over {
