@@ -1,5 +1,5 @@
-// Package llama runs GGUF models inside the process, on llama.cpp. It holds
-// all of the project's cgo.
+// Package llama runs GGUF models inside the process, on llama.cpp. No other
+// package calls that.
 package llama
 
 // #cgo CXXFLAGS: -std=c++17

@@ -5,20 +5,20 @@ import (
 	"math"
 	"slices"
 
-	"github.com/viterin/vek/vek32"
-
 	"cure/llm"
+	"cure/llm/internal/softmax"
 )
 
 const (
-	// chunk is the number of logits that go through the vector units together,
-	// few enough to stay in the nearest cache from one operation to the next.
+	// chunk is the number of logits that are skipped or summed together, few
+	// enough for a sum of 32 bits.
 	chunk = 1024
 	// negligible is the log of a weight, relative to the likeliest token's,
 	// that no uniform number of 53 bits can reach.
 	negligible = -40
-	// deepest bounds what vek's exponential is given: from -103 to -88 its results are wrong.
-	deepest = -80
+	// rounding is the error of the likeliest token's weight in 32 bits. Chunks
+	// that together weigh less are left out.
+	rounding = 0x1p-24
 )
 
 var errBadLogits = fmt.Errorf("%w: its output is not a number, so its weights are damaged; pull or copy it again", llm.ErrUnusable)
@@ -33,11 +33,11 @@ type draw struct {
 // A sampler holds the scratch space of one goroutine. It draws the token that
 // a sampler which sorts all logits would, and allocates nothing once it is warm.
 type sampler struct {
-	top         float32   // the largest logit
-	peaks, lows []float32 // the largest and the least of each chunk
-	weights     []float32 // after the temperature, with 1 for the top; stale in negligible chunks
-	candidates  []candidate
-	gaps, terms [chunk]float32
+	top        float32   // the largest logit
+	peaks      []float32 // the largest of each chunk
+	sums       []float64 // each chunk's weight before the temperature
+	weights    []float32 // after the temperature, with 1 for the top; stale in chunks that are left out
+	candidates []candidate
 }
 
 // draw samples a token, given a uniform number u in [0, 1).
@@ -45,6 +45,13 @@ func (s *sampler) draw(logits []float32, p llm.Sampling, u float64) draw {
 	if !s.survey(logits) {
 		return draw{err: errBadLogits}
 	}
+	var sum, moment float64
+	s.sums = s.sums[:0]
+	for some := range slices.Chunk(logits, chunk) {
+		itsSum, itsMoment := softmax.Weigh(nil, some, s.top, 1)
+		s.sums, sum, moment = append(s.sums, itsSum), sum+itsSum, moment+itsMoment
+	}
+
 	var token Token
 	if p.Temperature == 0 {
 		from := slices.Index(s.peaks, s.top) * chunk
@@ -53,41 +60,18 @@ func (s *sampler) draw(logits []float32, p llm.Sampling, u float64) draw {
 		token = s.pick(logits, p, u)
 	}
 
-	var sum, moment float64
-	for c := range s.peaks {
-		gaps := s.below(s.gaps[:], logits, c, 1)
-		terms := vek32.Exp_Into(s.terms[:], gaps)
-		sum += float64(vek32.Sum(terms))
-		moment += float64(vek32.Dot(terms, gaps))
-	}
 	logSum := math.Log(sum)
 	return draw{token: token, logProb: float64(logits[token]-s.top) - logSum, entropy: logSum - moment/sum}
 }
 
-// survey finds the extremes, and reports whether the logits are sound.
+// survey finds the peaks, and reports whether the logits are sound.
 func (s *sampler) survey(logits []float32) bool {
-	s.peaks, s.lows = s.peaks[:0], s.lows[:0]
+	s.peaks = s.peaks[:0]
 	for some := range slices.Chunk(logits, chunk) {
-		// A maximum can overlook a NaN, but a sum cannot.
-		if math.IsNaN(float64(vek32.Sum(some))) {
-			return false
-		}
-		s.peaks, s.lows = append(s.peaks, vek32.Max(some)), append(s.lows, vek32.Min(some))
+		s.peaks = append(s.peaks, softmax.Peak(some))
 	}
-	s.top = slices.Max(s.peaks)
+	s.top = slices.Max(s.peaks) // NaN if any is
 	return s.top > -math.MaxFloat32 && s.top < math.MaxFloat32
-}
-
-// below puts in dst how far each logit of chunk c is below the top, times a factor.
-func (s *sampler) below(dst, logits []float32, c int, factor float32) []float32 {
-	dst = vek32.SubNumber_Into(dst, logits[c*chunk:min((c+1)*chunk, len(logits))], s.top)
-	if factor != 1 {
-		vek32.MulNumber_Inplace(dst, factor)
-	}
-	if (s.lows[c]-s.top)*factor < deepest {
-		vek32.MaximumNumber_Inplace(dst, deepest)
-	}
-	return dst
 }
 
 // pick applies the temperature, keeps the fewest tokens that hold TopP of the
@@ -97,11 +81,13 @@ func (s *sampler) pick(logits []float32, p llm.Sampling, u float64) Token {
 	s.weights = slices.Grow(s.weights[:0], len(logits))[:len(logits)]
 	total := 0.0
 	for c, peak := range s.peaks {
-		if (peak-s.top)*factor > negligible {
-			weights := s.below(s.weights[c*chunk:], logits, c, factor)
-			vek32.Exp_Inplace(weights)
-			total += float64(vek32.Sum(weights))
+		// A low temperature shrinks no weight of a chunk less than that of its peak.
+		if most := s.sums[c] * math.Exp(float64((peak-s.top)*(factor-1))); factor >= 1 && most < rounding/float64(len(s.peaks)) {
+			s.peaks[c] = float32(math.Inf(-1))
+			continue
 		}
+		sum, _ := softmax.Weigh(s.weights[c*chunk:], logits[c*chunk:min((c+1)*chunk, len(logits))], s.top, factor)
+		total += sum
 	}
 	var nucleus []candidate
 	if p.TopP == 1 {
