@@ -41,8 +41,7 @@ type File struct {
 	Quantization string
 	// Context is the number of tokens that the model was trained on.
 	Context int
-	// CacheBytes is the size of one token in a 16-bit KV cache.
-	CacheBytes int64
+	Shape
 	// Template is the Jinja chat template, if there is one.
 	Template string
 	// PreTokenizer names the rule that splits text before byte-pair encoding.
@@ -61,22 +60,26 @@ type File struct {
 // Open reads the header of a model. For a split model, path is any part.
 func Open(path string) (*File, error) {
 	f := &File{Parts: Parts(path)}
+	var first ggml.KV
+	var tensors []*ggml.Tensor
 	for i, part := range f.Parts {
-		kv, size, err := readHeader(part)
+		model, size, err := readHeader(part)
 		if errors.Is(err, fs.ErrNotExist) && len(f.Parts) > 1 {
 			return nil, fmt.Errorf("%s is missing: the model is split into %d files, which must all be in one folder", part, len(f.Parts))
 		}
 		if err != nil {
 			return nil, err
 		}
-		if n, _ := kv["split.count"].(uint16); n > 1 && int(n) != len(f.Parts) {
+		if n, _ := model.KV()["split.count"].(uint16); n > 1 && int(n) != len(f.Parts) {
 			return nil, fmt.Errorf("%s is one of %d parts of a model: give the parts their names back, as in NAME-00001-of-%05d.gguf", part, n, n)
 		}
-		f.Size += size
+		f.Size, tensors = f.Size+size, append(tensors, model.Tensors().Items()...)
 		if i == 0 {
-			f.describe(kv)
+			first = model.KV()
 		}
 	}
+	f.describe(first)
+	f.Shape = readShape(first, tensors)
 	return f, nil
 }
 
@@ -146,11 +149,9 @@ func (f *File) describe(kv ggml.KV) {
 	if f.PreTokenizer == "" && f.Architecture == "llama" && kv.String("tokenizer.ggml.model") == "gpt2" && kv.Uint("vocab_size") == llama3Vocabulary {
 		f.PreTokenizer, f.PreTokenizerInferred = "llama-bpe", true
 	}
-	width := float64(kv.EmbeddingHeadCountK()) + float64(kv.EmbeddingHeadCountV())
-	f.CacheBytes = int64(min(2*width*float64(kv.HeadCountKVMax())*float64(kv.BlockCount()), 1<<32))
 }
 
-func readHeader(path string) (ggml.KV, int64, error) {
+func readHeader(path string) (*ggml.GGML, int64, error) {
 	info, err := os.Stat(path) // before Open, which blocks on a pipe
 	switch {
 	case err != nil:
@@ -181,5 +182,5 @@ func readHeader(path string) (ggml.KV, int64, error) {
 			return nil, 0, fmt.Errorf("%s is damaged: %s is %v; download or copy it again", path, key, epsilon)
 		}
 	}
-	return model.KV(), info.Size(), nil
+	return model, info.Size(), nil
 }
