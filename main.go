@@ -34,7 +34,9 @@ func main() {
 	}
 
 	var commands cli.Commands
-	parsed, err := kong.Must(&commands, cli.ParserOptions()...).Parse(os.Args[1:])
+	parser := kong.Must(&commands, cli.ParserOptions()...)
+	cli.Complete(parser)
+	parsed, err := parser.Parse(os.Args[1:])
 	if err != nil {
 		help := "cure"
 		if bad, ok := errors.AsType[*kong.ParseError](err); ok && bad.Context != nil && bad.Context.Selected() != nil {

@@ -27,6 +27,7 @@ func TestCommands(t *testing.T) {
 		"THINKING=" + testmodel.Tiny(t, map[string]any{"tokenizer.chat_template": testmodel.ChatML + "{# </think> #}<think>"}),
 		"HYBRID=" + testmodel.Tiny(t, map[string]any{"tokenizer.chat_template": testmodel.ChatML + "<think>{% if enable_thinking is false %}</think>{% endif %}"}),
 		"SCORER=" + testmodel.Tiny(t, map[string]any{"tokenizer.chat_template": nil}),
+		"WIDE=" + testmodel.TinyHeads(t, 64, 64, 128),
 		"SERVER=" + fakeserver.Start(t, nil).URL, "GONE=" + gone.URL,
 		"BUSY=" + fakeserver.Start(t, fakeserver.Fail("503", fakeserver.Request.Chats)).URL,
 		"GOMAXPROCS=1", // scripts run side by side

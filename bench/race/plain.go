@@ -2,12 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 
 	"cure/internal/backend"
 	"cure/internal/dataset"
@@ -24,8 +18,8 @@ const chatTag, embedTag = "race-chat", "race-embed"
 // all its conversations at once, and with every turn generated.
 type plainJob struct {
 	Workload workload
-	// URL is Ollama's, or empty for the engine in this process.
-	URL string
+	// Server is the kind of backend at URL, or empty for the engine in this process.
+	Server, URL string
 	// Tokens is what a conversation may need. Context, if set, keeps Ollama from rounding that up.
 	Tokens, Context int
 }
@@ -44,7 +38,10 @@ func (job plainJob) open(ctx context.Context) (backend.Backend, error) {
 	w := job.Workload
 	c := backend.Config{Store: store, Options: w.options()}
 	c.Chat, c.Embedding = backend.Place{Backend: backend.Llama, Model: w.Model}, backend.Place{Backend: backend.Llama, Model: w.EmbedModel}
-	if c.Context = job.Context; job.URL != "" {
+	switch c.Context = job.Context; job.Server {
+	case backend.OpenAI: // which has only the chat model
+		c.Chat, c.Parallel = backend.Place{Backend: backend.OpenAI, URL: job.URL}, w.Samples
+	case backend.Ollama:
 		c.Chat, c.Embedding = backend.Place{Backend: backend.Ollama, URL: job.URL, Model: chatTag}, backend.Place{Backend: backend.Ollama, URL: job.URL, Model: embedTag}
 		c.Parallel = w.Samples
 	}
@@ -86,41 +83,4 @@ func (job plainJob) run(ctx context.Context) (l lap, _ error) {
 func (r *race) runPlain(ctx context.Context, job plainJob, server *localserver.Server) (lap, error) {
 	job.Workload = r.workload
 	return r.child(ctx, "plain", job, server)
-}
-
-// cacheHit is the only place where Ollama 0.24 says what came from its cache.
-var cacheHit = regexp.MustCompile(`msg="loading cache slot".* used=(\d+)`)
-
-// runOllama starts its clock once the server is up and has the files, but has loaded neither.
-func (r *race) runOllama(ctx context.Context, job plainJob, env []string) (lap, error) {
-	home, err := os.MkdirTemp(r.dir, "ollama")
-	if err != nil {
-		return lap{}, err
-	}
-	defer func() { _ = os.RemoveAll(home) }()
-	server, err := localserver.Ollama(ctx, home, map[string]string{chatTag: r.ChatFile, embedTag: r.EmbedFile}, slices.Concat(devices(), env, []string{"OLLAMA_DEBUG=1"})...)
-	if err != nil {
-		return lap{}, err
-	}
-	defer server.Stop()
-	job.URL = server.URL
-	l, err := r.runPlain(ctx, job, server)
-	if env != nil {
-		l.Notes = append(l.Notes, fmt.Sprintf("The tuned Ollama had %s and a context of %d", strings.Join(env, " "), job.Context))
-	}
-	for _, hit := range cacheHit.FindAllSubmatch(server.Log(), -1) {
-		used, _ := strconv.Atoi(string(hit[1]))
-		l.Prefilled -= used
-	}
-	return l, err
-}
-
-// devices passes on the variables by which Ollama would find the same GPUs.
-func devices() (env []string) {
-	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES"} {
-		if value, set := os.LookupEnv(name); set {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
 }

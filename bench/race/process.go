@@ -67,7 +67,7 @@ func (p process) time(ctx context.Context, output any) (seconds float64, peak in
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, p.program, p.args...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(os.Environ(), "CURE_HOME="+p.home), bytes.NewReader(input), &stdout, &stderr
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(os.Environ(), "CURE_HOME="+p.home, "CURE_CONFIG="+os.DevNull), bytes.NewReader(input), &stdout, &stderr
 	started := time.Now()
 	if err := cmd.Start(); err != nil {
 		return 0, 0, err

@@ -13,10 +13,11 @@ import (
 
 type race struct {
 	workload
-	Cure   string   `default:"./cure" help:"The binary that is timed."`
-	Peers  []string `default:"ollama,plain,tuned" enum:"ollama,plain,tuned,none" help:"Whom it races, besides the ceiling."`
-	Tuned  []string `sep:" " default:"OLLAMA_FLASH_ATTENTION=1" help:"The environment of the tuned Ollama, besides an OLLAMA_NUM_PARALLEL of N."`
-	Rounds int      `default:"1" help:"How often each peer runs."`
+	Cure    string   `default:"./cure" help:"The binary that is timed."`
+	Peers   []string `default:"ollama,plain,tuned" enum:"ollama,plain,tuned,llama-server,none" help:"Whom it races, besides the ceiling."`
+	Ceiling bool     `default:"true" negatable:"" help:"Whether the ceiling runs."`
+	Tuned   []string `sep:" " default:"OLLAMA_FLASH_ATTENTION=1" help:"The environment of the tuned Ollama, besides an OLLAMA_NUM_PARALLEL of N."`
+	Rounds  int      `default:"1" help:"How often each peer runs."`
 
 	store *models.Store
 	dir   string
@@ -33,11 +34,12 @@ type lap struct {
 
 // The contestants.
 const (
-	cure    = "cure"
-	ceiling = "ceiling"
-	ollama  = "ollama"
-	tuned   = "tuned"
-	plain   = "plain"
+	cure        = "cure"
+	ceiling     = "ceiling"
+	ollama      = "ollama"
+	tuned       = "tuned"
+	plain       = "plain"
+	llamaServer = "llama-server"
 )
 
 // order has cure run before and after every round of its peers, so that a
@@ -47,13 +49,15 @@ func (r *race) order() []string {
 	for range r.Rounds {
 		order = slices.Concat(order, r.Peers, []string{cure, ceiling})
 	}
-	return slices.DeleteFunc(order, func(name string) bool { return name == "none" })
+	return slices.DeleteFunc(order, func(name string) bool { return name == "none" || name == ceiling && !r.Ceiling })
 }
 
 func (r *race) Run(ctx context.Context) (err error) {
 	order := r.order()
-	if _, err := exec.LookPath("ollama"); err != nil && (slices.Contains(order, ollama) || slices.Contains(order, tuned)) {
-		return fmt.Errorf("%w: install it, or race without it with PEERS=plain", err)
+	for name, program := range map[string]string{ollama: "ollama", tuned: "ollama", llamaServer: "llama-server"} {
+		if _, err := exec.LookPath(program); err != nil && slices.Contains(order, name) {
+			return fmt.Errorf("%w: install it, or race without it with PEERS=plain", err)
+		}
 	}
 	if r.store, err = models.FromEnvironment(); err != nil {
 		return err
@@ -77,6 +81,8 @@ func (r *race) Run(ctx context.Context) (err error) {
 			l, err = r.runCeiling(ctx, last)
 		case plain:
 			l, err = r.runPlain(ctx, plainJob{Tokens: last.Bound}, nil)
+		case llamaServer:
+			l, err = r.runLlamaServer(ctx, plainJob{Tokens: last.Bound})
 		case ollama:
 			l, err = r.runOllama(ctx, plainJob{Tokens: last.Bound}, nil)
 		case tuned:

@@ -27,17 +27,18 @@ func TestARatioIsSkippedWorkTimesEngine(t *testing.T) {
 
 func TestASmallRace(t *testing.T) {
 	testserver.Need(t, "ollama")
+	testserver.Need(t, "llama-server")
 	dir := t.TempDir()
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", dir, "cure", ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	out, err := exec.CommandContext(t.Context(), filepath.Join(dir, "race"), "--cure", filepath.Join(dir, "cure"), "--data", "sample",
+	out, err := exec.CommandContext(t.Context(), filepath.Join(dir, "race"), "--cure", filepath.Join(dir, "cure"), "--data", "sample", "--peers", "ollama,plain,tuned,llama-server",
 		"--model", testmodel.Chat(t), "--embed-model", testmodel.Embedding(t), "--questions", "3", "--samples", "2", "--max-tokens", "4").CombinedOutput()
 	if t.Logf("%s", out); err != nil {
 		t.Fatal(err)
 	}
 	// Two of any three questions share a neighbor, which only cure makes use of.
-	for name, work := range map[string]string{cure: `14 +\d+ +56`, ceiling: `\d+ +42`, plain: `18 +\d+ +72`, tuned: `18 +\d+ +72`, ollama: `18 +\d+ +72`} {
+	for name, work := range map[string]string{cure: `14 +\d+ +56`, ceiling: `\d+ +42`, plain: `18 +\d+ +72`, tuned: `18 +\d+ +72`, ollama: `18 +\d+ +72`, llamaServer: `18 +\d+ +72`} {
 		if !regexp.MustCompile(`(?m)^` + title(name) + ` +[\d., ]+ ` + work + ` +[1-9]\d+ `).Match(out) {
 			t.Errorf("%s should have done the work %q", title(name), work)
 		}

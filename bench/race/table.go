@@ -7,11 +7,11 @@ import (
 	"text/tabwriter"
 )
 
-var contestants = []string{cure, ceiling, plain, tuned, ollama}
+var contestants = []string{cure, ceiling, plain, llamaServer, tuned, ollama}
 
 func title(name string) string {
 	return map[string]string{
-		cure: "cure", ceiling: "Ceiling", plain: "cure's engine, plain protocol", tuned: "Ollama, tuned", ollama: "Ollama as installed",
+		cure: "cure", ceiling: "Ceiling", plain: "cure's engine, plain protocol", tuned: "Ollama, tuned", ollama: "Ollama as installed", llamaServer: "llama-server",
 	}[name]
 }
 

@@ -77,6 +77,8 @@ type Config struct {
 	Store  *models.Store
 	// Options apply as far as each backend has them. Warn must be set.
 	llama.Options
+	// Note, if set, is told how each model in this process was loaded.
+	Note func(string)
 	// Timeout and Attempts are those of an llm.Endpoint.
 	Timeout  time.Duration
 	Attempts int
@@ -106,8 +108,10 @@ func (c Config) connect(ctx context.Context, p Place) (host, error) {
 	case OpenAI:
 		return c.connectOpenAI(ctx, p.URL)
 	}
-	return local{c.Store, c.Options}, nil
+	return c.local(), c.Device.Check()
 }
+
+func (c Config) local() local { return local{c.Store, c.Options, c.Note, c.Scorer} }
 
 // Open finds both models, and checks that they are of the right kinds.
 func Open(ctx context.Context, c Config) (Backend, error) {
@@ -142,7 +146,7 @@ func open(ctx context.Context, c Config) (Backend, error) {
 	}
 	var scorerErr error
 	if c.Scorer != "" {
-		b.scorer, scorerErr = local{c.Store, c.Options}.scorer(ctx, c.Scorer)
+		b.scorer, scorerErr = c.local().scorer(ctx, c.Scorer)
 	}
 	if err := errors.Join(chatErr, err, scorerErr); err != nil {
 		return nil, err

@@ -18,11 +18,14 @@ import (
 type local struct {
 	store *models.Store
 	opts  llama.Options
+	note  func(string)
+	// scorerName names a model that will be loaded beside the chat model.
+	scorerName string
 }
 
 // compute returns the options that are not about the chat model's conversations.
 func (h local) compute() llama.Options {
-	return llama.Options{Threads: h.opts.Threads, Attention: h.opts.Attention, NoRepack: h.opts.NoRepack, Warn: h.opts.Warn}
+	return llama.Options{Device: h.opts.Device, Threads: h.opts.Threads, Attention: h.opts.Attention, NoRepack: h.opts.NoRepack, Warn: h.opts.Warn}
 }
 
 func (h local) find(ctx context.Context, name string, check func(*gguf.File) error) (journal.Model, *gguf.File, error) {
@@ -67,7 +70,17 @@ func (h local) chat(ctx context.Context, name string) (chatModel, error) {
 		}
 		return nil
 	}
-	return chatModel{Model: m, thinks: file.Thinks(), supports: supports, start: func(ctx context.Context, tokens int) (Generator, error) {
+	var deviations []string
+	if kind := cmp.Or(h.opts.KVType, llama.KVF16); kind != llama.KVF16 {
+		deviations = append(deviations, fmt.Sprintf("the KV cache is quantized to %s", kind))
+	}
+	if h.scorerName != "" { // any fault of the scorer is reported when it is opened
+		if _, scorer, err := h.find(ctx, h.scorerName, (*gguf.File).CheckText); err == nil {
+			const cacheTokens, workspace = 32768, 2 << 30
+			h.opts.Reserve = scorer.Size + cacheTokens*scorer.CacheBytes + workspace
+		}
+	}
+	return chatModel{Model: m, thinks: file.Thinks(), deviations: deviations, supports: supports, start: func(ctx context.Context, tokens int) (Generator, error) {
 		return h.start(ctx, m.Name, file, tokens)
 	}}, nil
 }
@@ -85,14 +98,13 @@ func (h local) scorer(ctx context.Context, name string) (chatModel, error) {
 }
 
 func (h local) start(ctx context.Context, name string, file *gguf.File, tokens int) (Generator, error) {
-	opts := h.opts
-	warnOfLoweredContext(opts.Warn, opts.Context, file.Context, name)
-	if opts.Context == 0 {
-		opts.Context = h.fit(file, min(tokens, file.Context, cmp.Or(opts.CacheTokens, tokens)))
-	}
-	g, err := llama.NewGenerator(ctx, file.Path(), opts)
+	warnOfLoweredContext(h.opts.Warn, h.opts.Context, file.Context, name)
+	g, err := llama.NewGenerator(ctx, file.Path(), Expecting(h.opts, tokens))
 	if err != nil {
 		return nil, badinput.Mark(adviseOllama(name, err))
+	}
+	if h.note != nil {
+		h.note("Plan: " + g.Plan().String())
 	}
 	if g.Context() < file.Context {
 		return advised{g, name, fmt.Sprintf("raise --ctx and any --cache-tokens (the model takes %d), or lower --max-tokens", file.Context)}, nil
@@ -100,14 +112,10 @@ func (h local) start(ctx context.Context, name string, file *gguf.File, tokens i
 	return advised{g, name, shorten}, nil
 }
 
-// fit lowers an estimated context to what memory has room for, so that a
-// question that is too long fails alone.
-func (h local) fit(file *gguf.File, tokens int) int {
-	const least = 1024 // below this, the model itself is too large
-	room := int((llama.Describe().Memory()*3/4 - file.Size) / max(file.CacheBytes, 1))
-	if room >= tokens || room < least {
-		return tokens
+// Expecting gives options that state no context one for conversations of so many tokens.
+func Expecting(opts llama.Options, tokens int) llama.Options {
+	if opts.Context == 0 {
+		opts.Context, opts.ContextIsEstimate = min(tokens, cmp.Or(opts.CacheTokens, tokens)), true
 	}
-	h.opts.Warn(fmt.Sprintf("memory has room for conversations of %d tokens; a question that needs more will fail", room))
-	return room
+	return opts
 }

@@ -18,7 +18,7 @@ import (
 type askCommand struct {
 	Question      string   `arg:"" help:"The question. If it starts with a minus sign, put it last, after --."`
 	Pool          []string `sep:"none" placeholder:"DATA" help:"A file of questions to practice on, a benchmark's name, or sample. Repeat it for several."`
-	Method        string   `default:"cure" help:"The method, from those of bench but vote-matched."`
+	Method        string   `default:"cure" predictor:"method" help:"The method, from those of bench but vote-matched."`
 	Option        []string `sep:"none" placeholder:"TEXT" help:"An option of a multiple-choice question. Repeat it for each, from A on."`
 	Conversations bool     `help:"Also print each conversation in full."`
 	jobFlags

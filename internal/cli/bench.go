@@ -18,7 +18,7 @@ var defaultMethods = []string{"cot", "vote", journal.CURE, journal.VoteMatched}
 
 type benchCommand struct {
 	Data    []string `arg:"" optional:"" help:"Data sets, each a file, a benchmark's name, or files joined by +. With --suite, the benchmarks to keep to."`
-	Methods []string `aliases:"method" placeholder:"METHOD" help:"The methods to compare (default: cot,vote,cure,vote-matched): ${methods}."`
+	Methods []string `aliases:"method" placeholder:"METHOD" predictor:"method" help:"The methods to compare (default: cot,vote,cure,vote-matched): ${methods}."`
 	Suite   string   `placeholder:"NAME" help:"One of the paper's experiments, under both rules of --match: ${suites}."`
 	formatFlags
 	folderFlags

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"cure/internal/badinput"
+	"cure/internal/config"
 	"cure/internal/progress"
 	"cure/internal/suite"
 	"cure/llm/llama"
@@ -26,20 +27,39 @@ import (
 
 // Commands is the grammar of the command line.
 type Commands struct {
-	JSON    bool `help:"Write JSON to standard output."`
-	Verbose bool `help:"Show llama.cpp's log on standard error."`
+	JSON    bool        `help:"Write JSON to standard output."`
+	Verbose bool        `help:"Show llama.cpp's log on standard error."`
+	Config  string      `placeholder:"FILE" env:"CURE_CONFIG" help:"A TOML file of flags (default: cure/config.toml in your config folder)."`
+	Version versionFlag `help:"Print the commit, the version of llama.cpp and the backends."`
 	serverFlags
 
-	Run     runCommand     `cmd:"" help:"Answer every question in a file, and score those that have a gold answer."`
-	Ask     askCommand     `cmd:"" help:"Answer one question, and show how."`
-	Bench   benchCommand   `cmd:"" help:"Compare methods on the same questions: does CURE beat plain voting for the same tokens?"`
-	Report  reportCommand  `cmd:"" help:"Make tables and a page from the folders of runs, without a model."`
-	Prompts promptsCommand `cmd:"" help:"Print every template and reward line, in the form that --prompts reads."`
-	Data    dataCommand    `cmd:"" help:"Show how a file of questions is read, without a model."`
-	Grade   gradeCommand   `cmd:"" help:"Find and check the answers in saved responses, without a model."`
-	Pull    pullCommand    `cmd:"" help:"Download models and benchmarks. No other command downloads anything."`
-	Models  modelsCommand  `cmd:"" help:"List the models on this machine, and the models and benchmarks that have short names."`
-	Doctor  doctorCommand  `cmd:"" help:"Describe this build and this machine."`
+	Run        runCommand        `cmd:"" help:"Answer every question in a file, and score those that have a gold answer."`
+	Ask        askCommand        `cmd:"" help:"Answer one question, and show how."`
+	Bench      benchCommand      `cmd:"" help:"Compare methods on the same questions: does CURE beat plain voting for the same tokens?"`
+	Report     reportCommand     `cmd:"" help:"Make tables and a page from the folders of runs, without a model."`
+	Prompts    promptsCommand    `cmd:"" help:"Print every template and reward line, in the form that --prompts reads."`
+	Data       dataCommand       `cmd:"" help:"Show how a file of questions is read, without a model."`
+	Grade      gradeCommand      `cmd:"" help:"Find and check the answers in saved responses, without a model."`
+	Pull       pullCommand       `cmd:"" help:"Download models and benchmarks. No other command downloads anything."`
+	Models     modelsCommand     `cmd:"" help:"List the models on this machine, and the models and benchmarks that have short names."`
+	Doctor     doctorCommand     `cmd:"" help:"Describe this build and this machine, and how a model would fit."`
+	GPUCheck   gpuCheckCommand   `cmd:"" name:"gpu-check" help:"Check the GPU's logits and measure its speed, on generated models."`
+	Completion completionCommand `cmd:"" help:"Print the script that completes commands and flags in a shell."`
+
+	config *config.File
+}
+
+// BeforeResolve is kong's hook for reading the config file.
+func (c *Commands) BeforeResolve(ctx *kong.Context) (err error) {
+	for _, flag := range ctx.Model.Flags {
+		if flag.Name == config.Flag {
+			c.config, err = config.Read(ctx.FlagValue(flag).(string), ctx.Model)
+		}
+	}
+	if err == nil {
+		ctx.AddResolver(c.config)
+	}
+	return err
 }
 
 // ParserOptions returns what kong needs besides Commands.
@@ -51,8 +71,9 @@ func ParserOptions() []kong.Option {
 		kong.Vars{
 			"chat": models.DefaultChat, "embedding": models.DefaultEmbedding,
 			"methods": strings.Join(methodNames(), ", "), "suites": strings.Join(suite.Names(), ", "),
-			"data":  "Files of questions, read as one set: CSV, xlsx, JSON, Parquet or text. Or a benchmark's name, - for standard input, or sample.",
-			"match": "How answers are found and compared: by their meaning, or as in the paper (the first box, and equal strings).",
+			"data":   "Files of questions, read as one set: CSV, xlsx, JSON, Parquet or text. Or a benchmark's name, - for standard input, or sample.",
+			"device": "Where models in this process run: auto, cpu, or cuda, which fails without a GPU.",
+			"match":  "How answers are found and compared: by their meaning, or as in the paper (the first box, and equal strings).",
 		},
 	}
 }
@@ -64,7 +85,10 @@ func (c *Commands) Execute(ctx context.Context, parsed *kong.Context) error {
 		slog.SetDefault(slog.New(slog.DiscardHandler)) // the converter's log
 	}
 	terminal := term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && !c.Verbose
-	e := &env{stdout: os.Stdout, json: c.JSON, server: c.serverFlags, display: progress.New(os.Stderr, terminal)}
+	e := &env{stdout: os.Stdout, json: c.JSON, server: c.serverFlags, file: c.config, display: progress.New(os.Stderr, terminal)}
+	if len(c.config.Used) > 0 {
+		e.display.Line(fmt.Sprintf("From %s: %s", c.config.Path, strings.Join(c.config.Used, " ")))
+	}
 	var err error
 	if e.store, err = models.FromEnvironment(); err != nil {
 		return badinput.Mark(err)
@@ -79,6 +103,7 @@ type env struct {
 	stdout  io.Writer
 	json    bool
 	server  serverFlags
+	file    *config.File
 	display *progress.Display
 	store   *models.Store
 }

@@ -23,21 +23,13 @@ const (
 
 // modelFlags choose a job's models, and what they may use.
 type modelFlags struct {
-	Model        string  `group:"Models" placeholder:"NAME" help:"The chat model: a name from 'cure models', a GGUF file, ollama:NAME, or the server's name for it (default: ${chat})."`
-	EmbedModel   string  `group:"Models" placeholder:"NAME" help:"The model that finds similar questions (default: ${embedding})."`
+	Model        string  `group:"Models" placeholder:"NAME" predictor:"model" help:"The chat model: a name from 'cure models', a GGUF file, ollama:NAME, or the server's name for it (default: ${chat})."`
+	EmbedModel   string  `group:"Models" placeholder:"NAME" predictor:"model" help:"The model that finds similar questions (default: ${embedding})."`
 	EmbedBackend *string `group:"Models" placeholder:"BACKEND" enum:"llama,ollama,openai" help:"Where that model runs (default: as --backend)."`
 	EmbedURL     string  `group:"Models" placeholder:"URL" help:"The address of its server (default: as --url, on the same backend)."`
 	ScorerModel  string  `group:"Models" placeholder:"NAME" help:"A GGUF reward model in Math-Shepherd's format, for best-of-n and mcts (default: self, the chat model)."`
 
-	Parallel    int `group:"Resources" placeholder:"N" help:"Replies generated at once (default: 16, or what suits the server)."`
-	Threads     int `group:"Resources" placeholder:"N" help:"Compute threads (default: all available cores)."`
-	Ctx         int `group:"Resources" placeholder:"TOKENS" help:"Most tokens in one conversation (default: what the settings can need)."`
-	CacheTokens int `group:"Resources" placeholder:"TOKENS" help:"Size of the KV cache that conversations share (default: up to 2 GiB, or one conversation)."`
-
-	BatchTokens int             `group:"Tuning" placeholder:"TOKENS" help:"Most tokens in one pass through the model (default: 256)."`
-	KVLayout    llama.KVLayout  `group:"Tuning" name:"kv-layout" placeholder:"LAYOUT" help:"How conversations share the KV cache: unified (default) or streams."`
-	Attention   llama.Attention `group:"Tuning" placeholder:"KERNEL" help:"How attention is computed: grouped (default), or llama.cpp's flash or plain."`
-	NoRepack    bool            `group:"Tuning" help:"Use the weights as they lie in the file: slower, in less memory."`
+	resourceFlags
 }
 
 func (f modelFlags) config(e *env) (backend.Config, error) {
@@ -50,10 +42,8 @@ func (f modelFlags) config(e *env) (backend.Config, error) {
 		c.Embedding = backend.Place{Backend: *f.EmbedBackend}
 	}
 	c.Chat.Model, c.Embedding.Model, c.Embedding.URL = f.Model, f.EmbedModel, cmp.Or(f.EmbedURL, c.Embedding.URL)
-	c.Context, c.CacheTokens, c.Threads = f.Ctx, f.CacheTokens, f.Threads
-	c.BatchTokens, c.KVLayout, c.Attention, c.NoRepack = f.BatchTokens, f.KVLayout, f.Attention, f.NoRepack
-	if c.Chat.Backend == backend.Llama {
-		c.Parallel = f.Parallel
+	if c.Options = f.options(e); c.Chat.Backend != backend.Llama {
+		c.Parallel = 0 // which has another limit there
 	}
 	if err := c.Validate(); err != nil {
 		return c, badinput.Errorf("--%w", err)
@@ -99,6 +89,9 @@ func (f modelFlags) warnOfIdleFlags(e *env, c backend.Config) {
 	}
 	if c.Chat.Backend != backend.Llama && (f.BatchTokens > 0 || f.KVLayout != "" || f.Attention != "" || f.NoRepack) {
 		e.display.Warn("--batch-tokens, --kv-layout, --attention and --no-repack have no effect on a server's model")
+	}
+	if c.Chat.Backend != backend.Llama && (f.GPULayers != nil || f.KVType != "" || f.Device != llama.Auto) {
+		e.display.Warn("--device, --gpu-layers and --kv-type have no effect on a server's model")
 	}
 	if f.Threads > 0 && c.Chat.Backend == backend.OpenAI && cmp.Or(c.Embedding.Backend, backend.OpenAI) == backend.OpenAI && c.Scorer == "" {
 		e.display.Warn("--threads has no effect: the server chooses its own")

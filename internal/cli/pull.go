@@ -17,7 +17,7 @@ import (
 )
 
 type pullCommand struct {
-	Names []string `arg:"" optional:"" name:"name" help:"A model or benchmark from 'cure models', OWNER/REPOSITORY on Hugging Face, a GGUF file in one, or a safetensors folder. A suffix such as :q4_0 picks the quantization."`
+	Names []string `arg:"" optional:"" name:"name" predictor:"model" help:"A model or benchmark from 'cure models', OWNER/REPOSITORY on Hugging Face, a GGUF file in one, or a safetensors folder. A suffix such as :q4_0 picks the quantization."`
 	Suite string   `placeholder:"NAME" help:"Also all that this suite of bench reads, with the default chat model unless a name is given."`
 }
 

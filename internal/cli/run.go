@@ -16,7 +16,7 @@ const maxListed = 20
 
 type runCommand struct {
 	Data   []string `arg:"" help:"${data}"`
-	Method string   `default:"cure" help:"The method, from those of bench but vote-matched."`
+	Method string   `default:"cure" predictor:"method" help:"The method, from those of bench but vote-matched."`
 	Output string   `short:"o" placeholder:"FILE" help:"Also write the rows with their answers to a .csv, .xlsx or .jsonl file."`
 	folderFlags
 }

@@ -26,7 +26,7 @@ type serverFlags struct {
 func (e *env) config() (backend.Config, error) {
 	f := e.server
 	c := backend.Config{Chat: backend.Place{Backend: f.Backend, URL: f.URL}, Store: e.store, Timeout: f.Timeout, Attempts: f.Retries + 1}
-	c.Warn = e.display.Warn
+	c.Warn, c.Note = e.display.Warn, e.display.Line
 	switch {
 	case f.Backend == backend.Llama && f.URL != "":
 		return c, badinput.Errorf("--url names a server: add --backend ollama or --backend openai")

@@ -69,7 +69,7 @@ func start(ctx context.Context, home, url, ready string, env []string, program s
 	defer log.Close()
 	ctx, cancel := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = env, log, log, 10*time.Second
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = append(devices(), env...), log, log, 10*time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // so that Ollama stops its runners
 	if err := cmd.Start(); err != nil {
 		cancel()
@@ -91,6 +91,16 @@ func start(ctx context.Context, home, url, ready string, env []string, program s
 		return nil, fmt.Errorf("%s did not become ready; its log ends with:\n%s", program, s.Tail())
 	}
 	return s, nil
+}
+
+// devices passes on the variables by which a server would find the same GPUs.
+func devices() (env []string) {
+	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES"} {
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
 }
 
 func answers(ctx context.Context, url string) bool {

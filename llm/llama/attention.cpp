@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "attention_kernel.h"
-#include "llama_calls.h"
 
 struct attention {
     // A node whose operation calls the kernel, for others to be modelled on.

@@ -3,7 +3,7 @@
 // again for each head; this one does both once for all heads that share them.
 #pragma once
 
-#include "llama_types.h"
+#include "llama_api.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,7 +12,8 @@ extern "C" {
 // The kernel's state for one context.
 typedef struct attention attention;
 
-// Whether this build has the kernel, which needs AVX2, FMA and F16C.
+// Whether this build has the kernel, which needs AVX2, FMA and F16C, and the
+// bundled llama.cpp: another may give its flash attention other meanings.
 bool attention_built(void);
 
 // Has a context that is made with these parameters use the kernel for every

@@ -1,7 +1,7 @@
 // The arithmetic of grouped attention, for one token. It knows nothing of ggml.
 #pragma once
 
-#if defined(__AVX2__) && defined(__FMA__) && defined(__F16C__)
+#if defined(__AVX2__) && defined(__FMA__) && defined(__F16C__) && !defined(CURE_SYSTEM_LLAMA)
 #define ATTENTION_BUILT 1
 
 #include <immintrin.h>

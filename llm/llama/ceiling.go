@@ -3,6 +3,8 @@ package llama
 import (
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"cure/llm/internal/engine"
 )
 
@@ -11,10 +13,15 @@ import (
 // llama_decode in full batches: its time is what a Generator with the same
 // options would take if scheduling and sampling cost nothing.
 func Ceiling(ctx context.Context, path string, opts Options, prefill, decode, depth int) error {
-	_, d, limits, err := load(ctx, path, opts)
+	m, err := loadChat(ctx, path, opts, opts.wish())
 	if err != nil {
 		return err
 	}
-	defer d.free()
-	return engine.Ceiling(ctx, d.arranged(limits), limits, engine.Load{Prefill: prefill, Decode: decode, Depth: depth})
+	defer m.free()
+	var replicas errgroup.Group
+	each := engine.Load{Prefill: prefill / len(m.replicas), Decode: decode / len(m.replicas), Depth: depth}
+	for _, r := range m.replicas {
+		replicas.Go(func() error { return engine.Ceiling(ctx, r.rungs[0].Decoder, r.rungs[0].Config, each) })
+	}
+	return replicas.Wait()
 }

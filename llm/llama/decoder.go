@@ -15,8 +15,7 @@ import (
 	"cure/llm/internal/engine"
 )
 
-// maxSlots is llama.cpp's limit on sequences in one context.
-const maxSlots = 256
+var cacheTypes = map[KVType]C.enum_ggml_type{"": C.GGML_TYPE_F16, KVF16: C.GGML_TYPE_F16, KVQ8: C.GGML_TYPE_Q8_0, KVQ4: C.GGML_TYPE_Q4_0}
 
 // A layout sizes a llama.cpp context.
 type layout struct {
@@ -26,7 +25,10 @@ type layout struct {
 	slots      int
 	threads    int
 	// streams gives each slot an equal part of the capacity for itself.
-	streams   bool
+	streams bool
+	// onHost keeps the cache in main memory, wherever the layers are.
+	onHost    bool
+	kvType    KVType
 	attention Attention
 
 	embeddings bool
@@ -54,42 +56,43 @@ func newDecoder(w *weights, l layout) (*decoder, error) {
 	p.n_seq_max = C.uint32_t(l.slots)
 	p.n_threads, p.n_threads_batch = C.int32_t(l.threads), C.int32_t(l.threads)
 	p.kv_unified = C.bool(!l.streams)
-	p.swa_full = true // without it, a sliding window cannot be rewound
+	p.swa_full = true // so that every layer's cache has the capacity
+	p.type_k, p.type_v, p.offload_kqv = cacheTypes[l.kvType], cacheTypes[l.kvType], C.bool(!l.onHost)
 	p.embeddings = C.bool(l.embeddings)
 	p.pooling_type = C.enum_llama_pooling_type(l.pooling)
 
 	d := &decoder{layout: l, weights: w, stop: C.guard_flag_new()}
-	switch l.attention {
-	case PlainAttention:
+	switch {
+	case l.attention == PlainAttention:
 		p.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
-	case FlashAttention:
+	case l.attention == FlashAttention || l.onHost: // for which llama.cpp would turn it off
 		p.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_ENABLED
-	case "", GroupedAttention:
+	case !w.onGPU:
 		d.kernel = C.attention_install(&p)
 	}
 	var report C.guard_report
 	if d.c = C.guard_new_context(w.c, p, d.stop, &report); d.c == nil {
 		C.guard_flag_free(d.stop)
 		C.attention_free(d.kernel)
-		return nil, fmt.Errorf("%s cannot be started (%w): if memory is short, lower --ctx or --cache-tokens; if not, the file is damaged",
-			w.path, reason(&report))
+		advice := "the file is damaged"
+		switch {
+		case bool(report.out_of_memory):
+			advice = "free some memory, or lower --max-tokens, --ctx or --cache-tokens"
+		case p.type_k != C.GGML_TYPE_F16:
+			advice = "leave out --kv-type"
+		}
+		return nil, fmt.Errorf("%s cannot be started (%w): %s", w.path, reason(&report), advice)
 	}
 	d.memory = C.llama_get_memory(d.c)
 	d.entries = C.llama_batch_init(C.int32_t(l.batch), 0, 1)
 	return d, nil
 }
 
-// free releases the context and its weights. After a broken call llama.cpp's
-// threads may still be reading them, so they are left alone.
 func (d *decoder) free() {
-	if d.broken != nil {
-		return
-	}
 	C.llama_batch_free(d.entries)
 	C.llama_free(d.c)
 	C.guard_flag_free(d.stop)
 	C.attention_free(d.kernel)
-	d.weights.free()
 }
 
 // grouped reports whether any layer has been computed by grouped attention.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"cure/internal/fit"
 	"cure/internal/gguf"
 	"cure/llm/internal/engine"
 	"cure/llm/internal/vector"
@@ -25,6 +26,7 @@ const (
 // An Embedder is a loaded embedding model, used with its own pooling.
 type Embedder struct {
 	file          *gguf.File
+	model         *model
 	limit         int
 	before, after []int32 // the tokens around each text
 
@@ -45,13 +47,8 @@ func NewEmbedder(ctx context.Context, path string, opts Options) (*Embedder, err
 	if err := file.CheckEmbedding(); err != nil {
 		return nil, err
 	}
-	w, err := loadWeights(ctx, file, opts)
-	if err != nil {
-		return nil, err
-	}
 
 	e := &Embedder{file: file, limit: max(min(cmp.Or(file.MaxSequence, file.Context), file.Context, longestStreamed), 4)}
-	e.before, e.after = w.vocab.frame(file.Architecture)
 	l := layout{slots: embedSlots, threads: threads(opts.Threads), embeddings: true, attention: opts.Attention}
 	if !file.Causal && l.attention == "" {
 		l.attention = PlainAttention // faster for short texts on a CPU
@@ -64,10 +61,15 @@ func NewEmbedder(ctx context.Context, path string, opts Options) (*Embedder, err
 		l.pooling, l.microBatch = file.Pooling, max(e.limit, embedBatch)
 	}
 	l.batch = max(e.limit, embedBatch)
-	if e.decoder, err = newDecoder(w, l); err != nil {
-		w.free()
+	wish := fit.Wish{Context: l.batch, CacheTokens: l.batch, Batch: l.microBatch, Unified: true, Single: true, PlainAttention: l.attention == PlainAttention}
+	e.model, err = place(ctx, file, opts.warningOnce(), wish, func(r *replica, _ Plan, _ fit.Replica) (err error) {
+		e.decoder, err = r.add(l)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
+	e.before, e.after = e.decoder.weights.vocab.frame(file.Architecture)
 	return e, nil
 }
 
@@ -159,7 +161,7 @@ func (e *Embedder) Close() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.decoder != nil {
-		e.decoder.free()
+		e.model.free()
 		e.decoder = nil
 	}
 }

@@ -14,11 +14,10 @@ import (
 // A Generator is a loaded chat model. It decodes all requests in flight in
 // one batch, and continues conversations from its KV cache.
 type Generator struct {
-	vocab   *vocabulary
-	format  *chat.Format
-	decoder *decoder
-	engine  *engine.Engine
-	limits  engine.Config
+	vocab  *vocabulary
+	format *chat.Format
+	model  *model
+	engine *engine.Replicas
 
 	closeOnce sync.Once
 	mu        sync.RWMutex // read-locked while the vocabulary is in use
@@ -27,17 +26,25 @@ type Generator struct {
 
 // NewGenerator loads the chat model in a GGUF file.
 func NewGenerator(ctx context.Context, path string, opts Options) (*Generator, error) {
-	file, d, limits, err := load(ctx, path, opts)
+	m, err := loadChat(ctx, path, opts, opts.wish())
 	if err != nil {
 		return nil, err
 	}
-	vocab := d.weights.vocab
-	format, err := chat.New(file.Template, vocab.forChat())
+	return newGenerator(m)
+}
+
+func newGenerator(m *model) (*Generator, error) {
+	vocab := m.replicas[0].weights.vocab
+	format, err := chat.New(m.file.Template, vocab.forChat())
 	if err != nil {
-		d.free()
-		return nil, fmt.Errorf("%s: %w", d.weights.path, err)
+		m.free()
+		return nil, fmt.Errorf("%s: %w", m.file.Path(), err)
 	}
-	return &Generator{vocab: vocab, format: format, decoder: d, engine: engine.New(d.arranged(limits), limits), limits: limits}, nil
+	var engines []*engine.Engine
+	for _, r := range m.replicas {
+		engines = append(engines, engine.New(r.rungs...))
+	}
+	return &Generator{vocab: vocab, format: format, model: m, engine: engine.NewReplicas(engines...)}, nil
 }
 
 // Generate implements llm.Generator.
@@ -118,11 +125,14 @@ func (g *Generator) openings(words llm.Words) (some, others []engine.Token, _ er
 	return found[0], found[1], nil
 }
 
+// Plan returns how the model was loaded.
+func (g *Generator) Plan() Plan { return g.model.plan }
+
 // Context returns the most tokens in one conversation.
-func (g *Generator) Context() int { return g.limits.Window }
+func (g *Generator) Context() int { return g.model.plan.Context }
 
 // Parallel returns the most replies generated at once.
-func (g *Generator) Parallel() int { return g.limits.Parallel }
+func (g *Generator) Parallel() int { return g.model.plan.Parallel() }
 
 // Tokens counts the prompt tokens evaluated and the tokens generated so far,
 // unfinished replies included.
@@ -131,11 +141,15 @@ func (g *Generator) Tokens() (prefilled, generated int64) { return g.engine.Toke
 // Close fails the requests in flight and frees the model.
 func (g *Generator) Close() {
 	g.closeOnce.Do(func() {
-		g.decoder.interrupt()
+		for _, r := range g.model.replicas {
+			for _, d := range r.decoders {
+				d.interrupt()
+			}
+		}
 		g.engine.Close()
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.closed = true
-		g.decoder.free()
+		g.model.free()
 	})
 }

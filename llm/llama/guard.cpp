@@ -32,6 +32,9 @@ void on_log(ggml_log_level level, const char *text, void *) {
     if (level == GGML_LOG_LEVEL_ERROR && current->error[0] == '\0') {
         set_error(current, text);
     }
+    for (const char *sign : {"out of memory", "insufficient memory", "to allocate", "bad_alloc"}) {
+        current->out_of_memory |= level == GGML_LOG_LEVEL_ERROR && std::strstr(text, sign) != nullptr;
+    }
     if (level == GGML_LOG_LEVEL_WARN && std::strstr(text, "pre-tokenizer") != nullptr) {
         current->unknown_pretokenizer = true;
     }
@@ -75,6 +78,11 @@ void guard_flag_free(guard_flag *flag) { delete flag; }
 void guard_init(void) {
     llama_log_set(on_log, nullptr);
     ggml_set_abort_callback(on_assertion);
+#ifdef CURE_SYSTEM_LLAMA
+    if (ggml_backend_reg_count() == 0) { // its backends are plug-ins
+        ggml_backend_load_all();
+    }
+#endif
     llama_backend_init();
 }
 
@@ -88,7 +96,8 @@ bool guard_tuned(void) {
 #endif
 }
 
-llama_model *guard_load(const char *path, const char *pretokenizer, bool repack, guard_flag *stop, guard_report *report) {
+llama_model *guard_load(const char *path, const char *pretokenizer, bool repack, const guard_placement *where,
+                        guard_flag *stop, guard_report *report) {
     llama_model_params params = llama_model_default_params();
     llama_model_kv_override overrides[2] = {}; // ended by an empty key
     if (pretokenizer != nullptr) {
@@ -98,6 +107,9 @@ llama_model *guard_load(const char *path, const char *pretokenizer, bool repack,
         params.kv_overrides = overrides;
     }
     params.use_extra_bufts = repack;
+    params.n_gpu_layers = where->layers;
+    params.devices = const_cast<ggml_backend_device **>(where->gpus);
+    params.tensor_split = where->shares;
     params.progress_callback = [](float, void *flag) { return !is_raised(flag); };
     params.progress_callback_user_data = stop;
     return guarded<llama_model *>(report, nullptr, [&] { return llama_model_load_from_file(path, params); });
@@ -125,10 +137,14 @@ int32_t guard_piece(const llama_vocab *vocab, int32_t token, char *piece, int32_
 bool guard_quantize(const char *from, const char *to, llama_model_quantize_params params,
                     const llama_model_kv_override *overrides, size_t count, guard_report *report) {
     return guarded(report, false, [&] {
-        // llama.cpp takes a C++ vector here, ended by an empty key.
+        // The list ends with an empty key.
         std::vector<llama_model_kv_override> list(overrides, overrides + count);
         list.push_back({});
-        params.kv_overrides = &list;
+#ifdef CURE_SYSTEM_LLAMA
+        params.kv_overrides = list.data();
+#else
+        params.kv_overrides = &list; // the bundled copy takes the C++ vector itself
+#endif
         return llama_model_quantize(from, to, &params) == 0;
     });
 }

@@ -1,3 +1,5 @@
+//go:build !system_llama
+
 package llama_test
 
 import (
@@ -11,6 +13,7 @@ import (
 	"testing"
 
 	"cure/internal/testfiles"
+	"cure/llm/llama"
 )
 
 var (
@@ -46,6 +49,15 @@ func compare(t *testing.T, types, calls string) (output string, ok bool) {
 	cmd.Stdin = strings.NewReader(source.String())
 	out, err := cmd.CombinedOutput()
 	return fmt.Sprint(string(out), err), err == nil
+}
+
+func TestVersionIsTheModules(t *testing.T) {
+	ollama := testfiles.Module(t, "github.com/ollama/ollama")
+	info, err := os.ReadFile(filepath.Join(ollama, "llama/build-info.cpp"))
+	commit, rest, _ := strings.Cut(llama.Version(), ",")
+	if err != nil || !strings.Contains(string(info), `"`+commit+`"`) || !strings.HasSuffix(ollama, "@"+rest[strings.LastIndex(rest, " ")+1:]) {
+		t.Errorf("%q does not describe %s: %v", llama.Version(), ollama, err)
+	}
 }
 
 func TestHeadersMatchLlamaCPP(t *testing.T) {

@@ -10,12 +10,13 @@ import "C"
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-	_ "github.com/ollama/ollama/llama/llama.cpp/src" // llama.cpp itself
+	"cure/internal/fit"
 )
 
 var start = sync.OnceFunc(func() { C.guard_init() })
@@ -23,6 +24,21 @@ var start = sync.OnceFunc(func() { C.guard_init() })
 // SetVerbose sends llama.cpp's own log to standard error, or silences it
 // again. It is silent at first.
 func SetVerbose(on bool) { C.guard_set_verbose(C.bool(on)) }
+
+// Version says which llama.cpp is linked.
+func Version() string { return version() }
+
+// Backends names the kinds of device that this build can use, present or not.
+func Backends() (names []string) {
+	start()
+	for i := range C.ggml_backend_reg_count() {
+		names = append(names, C.GoString(C.ggml_backend_reg_name(C.ggml_backend_reg_get(i))))
+	}
+	if cudaBuild() != "" {
+		names = append(slices.DeleteFunc(names, func(name string) bool { return name == "CUDA" }), cudaBuild())
+	}
+	return names
+}
 
 // A System describes what this build of llama.cpp can use.
 type System struct {
@@ -34,6 +50,8 @@ type System struct {
 	// Threads is the default number of compute threads.
 	Threads int      `json:"threads"`
 	Devices []Device `json:"devices"`
+	// GPUProblem says why a CUDA build cannot use some GPU, or has none.
+	GPUProblem string `json:"gpu_problem,omitempty"`
 }
 
 // Memory adds up all devices, since llama.cpp can spread a model over them.
@@ -44,55 +62,28 @@ func (s System) Memory() (bytes int64) {
 	return bytes
 }
 
-// A Device is a processor with its memory.
-type Device struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	GPU         bool   `json:"gpu"`
-	// Memory is its size in bytes, used or not, within any container's limit.
-	Memory int64 `json:"memory"`
-}
-
 // Describe reports on this build and this machine.
 func Describe() System {
-	s := System{Tuned: bool(C.guard_tuned()), Features: []string{}, Threads: threads(0), Devices: devices()}
-	// The form is "CPU : SSE3 = 1 | AVX2 = 1 | ".
-	for field := range strings.SplitSeq(systemInfo(), "|") {
+	return System{Tuned: tuned(), Features: slices.Clone(features()), Threads: threads(0), Devices: devices(Auto), GPUProblem: gpuProblem()}
+}
+
+// features is found once, since llama.cpp returns a static buffer.
+var features = sync.OnceValue(func() []string {
+	start()
+	// The form is "CUDA : ARCHS = 800 | CPU : SSE3 = 1 | AVX2 = 1 | ".
+	_, info, _ := strings.Cut(C.GoString(C.llama_print_system_info()), "CPU : ")
+	info, _, _ = strings.Cut(info, " : ")
+	names := []string{}
+	for field := range strings.SplitSeq(info, "|") {
 		if name, ok := strings.CutSuffix(strings.TrimSpace(field), " = 1"); ok {
-			s.Features = append(s.Features, name[strings.LastIndex(name, " ")+1:])
+			names = append(names, name)
 		}
 	}
 	if C.attention_built() {
-		s.Features = append(s.Features, "GROUPED_ATTENTION")
+		names = append(names, "GROUPED_ATTENTION")
 	}
-	return s
-}
-
-// systemInfo is called once, since llama.cpp returns a static buffer.
-var systemInfo = sync.OnceValue(func() string {
-	start()
-	return C.GoString(C.llama_print_system_info())
+	return names
 })
-
-func devices() []Device {
-	start()
-	var all []Device
-	for i := range C.ggml_backend_dev_count() {
-		d := C.ggml_backend_dev_get(i)
-		var free, total C.size_t
-		C.ggml_backend_dev_memory(d, &free, &total)
-		if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 && C.ggml_backend_dev_type(d) == C.GGML_BACKEND_DEVICE_TYPE_CPU {
-			total = min(total, C.size_t(limit))
-		}
-		all = append(all, Device{
-			Name:        C.GoString(C.ggml_backend_dev_name(d)),
-			Description: strings.TrimSpace(C.GoString(C.ggml_backend_dev_description(d))),
-			GPU:         C.ggml_backend_dev_type(d) == C.GGML_BACKEND_DEVICE_TYPE_GPU,
-			Memory:      int64(total),
-		})
-	}
-	return all
-}
 
 // threads applies the default, which follows a container's CPU quota, and
 // ggml's limit.
@@ -104,5 +95,8 @@ func threads(n int) int {
 // reason returns what a guarded call reported.
 func reason(r *C.guard_report) error {
 	text := strings.TrimSpace(strings.ToValidUTF8(C.GoString(&r.error[0]), "?"))
+	if r.out_of_memory {
+		return fmt.Errorf("%w: %s", fit.ErrMemory, text)
+	}
 	return errors.New(cmp.Or(text, "no reason given; --verbose shows llama.cpp's log"))
 }

@@ -18,7 +18,11 @@ struct ggml_tensor *ggml_custom_4d(struct ggml_context *, enum ggml_type, int64_
                                    void (*compute)(struct ggml_tensor *, int thread, int threads, void *), int tasks, void *data);
 bool ggml_backend_buffer_is_host(struct ggml_backend_buffer *);
 
+size_t ggml_backend_reg_count(void);
+struct ggml_backend_reg *ggml_backend_reg_get(size_t index);
+const char *ggml_backend_reg_name(struct ggml_backend_reg *);
 size_t ggml_backend_dev_count(void);
+struct ggml_backend_device *ggml_backend_dev_by_name(const char *name);
 struct ggml_backend_device *ggml_backend_dev_get(size_t index);
 const char *ggml_backend_dev_name(struct ggml_backend_device *);
 const char *ggml_backend_dev_description(struct ggml_backend_device *);
@@ -29,6 +33,7 @@ struct llama_model_params llama_model_default_params(void);
 struct llama_model *llama_model_load_from_file(const char *path, struct llama_model_params);
 void llama_model_free(struct llama_model *);
 int32_t llama_model_n_embd(const struct llama_model *);
+int32_t llama_model_n_swa(const struct llama_model *);
 bool llama_model_has_encoder(const struct llama_model *);
 bool llama_model_is_recurrent(const struct llama_model *);
 bool llama_model_is_hybrid(const struct llama_model *);

@@ -15,10 +15,13 @@ struct llama_memory_i;
 struct ggml_context;
 struct ggml_backend_buffer;
 struct ggml_backend_device;
+struct ggml_backend_reg;
 
 enum ggml_type {
     GGML_TYPE_F32 = 0,
     GGML_TYPE_F16 = 1,
+    GGML_TYPE_Q4_0 = 2,
+    GGML_TYPE_Q8_0 = 8,
     GGML_TYPE_COUNT = 40,
 };
 
@@ -169,8 +172,8 @@ struct llama_context_params {
     float defrag_thold;
     bool (*cb_eval)(struct ggml_tensor *, bool, void *);
     void *cb_eval_user_data;
-    uint32_t type_k;
-    uint32_t type_v;
+    enum ggml_type type_k;
+    enum ggml_type type_v;
     bool (*abort_callback)(void *);
     void *abort_callback_data;
     bool embeddings;

@@ -1,32 +1,14 @@
 package llama
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/ollama/ollama/format"
-
-	"cure/internal/gguf"
-	"cure/llm/internal/engine"
+	"cure/internal/fit"
 )
 
-const (
-	defaultParallel = 16
-	// defaultCacheBytes bounds the KV cache unless one conversation needs more.
-	defaultCacheBytes = 2 << 30
-	// stepTokens bounds one step, so that a long prompt does not hold up the
-	// replies under way.
-	stepTokens    = 256
-	maxStepTokens = 8192
-	// cpuTile is the number of tokens that ggml's quantized CPU kernels multiply at once.
-	cpuTile = 4
-	// slotsPerReply leaves slots for the conversations that wait between turns.
-	// Streams get fewer, since each costs the memory of a whole conversation.
-	slotsPerReply   = 4
-	streamsPerReply = 2
-)
+const maxStepTokens = 8192
 
 // A KVLayout says how conversations share the KV cache.
 type KVLayout string
@@ -37,6 +19,16 @@ const (
 	Unified KVLayout = "unified"
 	// Streams sets aside room for a whole conversation in each slot.
 	Streams KVLayout = "streams"
+)
+
+// A KVType is the precision of the KV cache.
+type KVType string
+
+// The types of KV cache. The smaller ones change the logits slightly.
+const (
+	KVF16 KVType = "f16"
+	KVQ8  KVType = "q8_0"
+	KVQ4  KVType = "q4_0"
 )
 
 // An Attention is a way to compute attention. They differ in speed and rounding.
@@ -54,23 +46,35 @@ const (
 )
 
 // Options say how a model is loaded. Zero chooses each default. An Embedder
-// uses only Threads, Attention, NoRepack and Warn.
+// uses only Device, Threads, Attention, NoRepack and Warn.
 type Options struct {
+	// Device is Auto by default.
+	Device Target
+	// GPULayers, if set, is the number of layers on GPUs. The default is all that fit.
+	GPULayers *int
+	// Reserve is the bytes that are left on each GPU for another model, up to
+	// half of those that are free.
+	Reserve int64
 	// Context is the most tokens in one conversation. The length that the
 	// model was trained on, or a smaller CacheTokens, is the default and the limit.
 	Context int
-	// CacheTokens is the size of the KV cache that all conversations share,
-	// at least Context. The default holds Parallel conversations within 2 GiB.
+	// ContextIsEstimate lets Context be lowered, with a warning, to what memory has room for.
+	ContextIsEstimate bool
+	// CacheTokens is the size of each replica's KV cache, at least Context. The
+	// default holds Parallel conversations within 2 GiB, or within a GPU's free memory.
 	CacheTokens int
-	// Parallel is the most replies generated at once, up to 256. The default is 16.
+	// Parallel is the most replies generated at once, up to 256. The default
+	// is 16 on a CPU, and up to 64 on each GPU.
 	Parallel int
 	// Threads is the number of compute threads. The default is GOMAXPROCS.
 	Threads int
 	// BatchTokens is the most tokens in one pass through the model, from
-	// Parallel to 8192. The default is 256.
+	// Parallel to 8192. The default is 256, or 512 on a GPU.
 	BatchTokens int
-	// KVLayout is Unified by default.
+	// KVLayout is Unified by default, or Streams on a GPU with room for them.
 	KVLayout KVLayout
+	// KVType is KVF16 by default.
+	KVType KVType
 	// Attention is GroupedAttention by default.
 	Attention Attention
 	// NoRepack leaves the weights as they are in the file, and not in the
@@ -86,14 +90,24 @@ type Options struct {
 // Validate reports the first option that is out of range.
 func (o Options) Validate() error {
 	switch {
+	case !slices.Contains([]Target{"", Auto, CPU, CUDA}, o.Device):
+		return fmt.Errorf("device must be %s, %s or %s", Auto, CPU, CUDA)
+	case o.GPULayers != nil && *o.GPULayers < 0:
+		return errors.New("gpu-layers must be at least 0")
+	case o.Reserve < 0:
+		return errors.New("reserve must be at least 0")
+	case o.KVType != "" && fit.KVTypes[string(o.KVType)] == 0:
+		return fmt.Errorf("kv-type must be %s, %s or %s", KVF16, KVQ8, KVQ4)
+	case o.KVType != "" && o.KVType != KVF16 && o.Attention == PlainAttention:
+		return fmt.Errorf("kv-type %s needs flash attention: leave out --attention", o.KVType)
 	case o.Context < 0 || o.Context == 1:
 		return errors.New("ctx must be at least 2 tokens")
 	case o.CacheTokens < 0 || o.CacheTokens == 1 || o.CacheTokens > 1<<26:
 		return errors.New("cache-tokens must be from 2 to 67108864")
 	case o.CacheTokens > 0 && o.CacheTokens < o.Context:
 		return errors.New("cache-tokens must be at least ctx, so that one conversation fits")
-	case o.Parallel < 0 || o.Parallel > maxSlots:
-		return fmt.Errorf("parallel must be from 1 to %d", maxSlots)
+	case o.Parallel < 0 || o.Parallel > fit.MaxSlots:
+		return fmt.Errorf("parallel must be from 1 to %d", fit.MaxSlots)
 	case o.Threads < 0:
 		return errors.New("threads must be at least 1")
 	case o.BatchTokens != 0 && (o.BatchTokens < max(o.Parallel, 1) || o.BatchTokens > maxStepTokens):
@@ -112,37 +126,22 @@ func (o Options) warn(message string) {
 	}
 }
 
-// limits sizes the engine for a model on a machine with that much memory.
-func (o Options) limits(file *gguf.File, memory int64) (engine.Config, error) {
-	cfg := engine.Config{
-		Parallel: cmp.Or(o.Parallel, defaultParallel),
-		Window:   min(cmp.Or(o.Context, file.Context), cmp.Or(o.CacheTokens, file.Context), file.Context),
-		Batch:    cmp.Or(o.BatchTokens, stepTokens),
-		Capacity: o.CacheTokens,
-		Threads:  threads(o.Threads),
-	}
-	if !slices.ContainsFunc(devices(), func(d Device) bool { return d.GPU }) && o.KVLayout != Streams { // which would fill the gaps
-		cfg.Tile = cpuTile
-	}
-	cfg.Parallel = min(cfg.Parallel, cfg.Batch)
-	cfg.Slots = min(slotsPerReply*cfg.Parallel, maxSlots)
-	conversations := cfg.Parallel
-	if o.KVLayout == Streams {
-		conversations = min(streamsPerReply*cfg.Parallel, maxSlots)
-	}
-	if cfg.Capacity == 0 {
-		cfg.Capacity = max(cfg.Window, min(conversations*cfg.Window, int(defaultCacheBytes/max(file.CacheBytes, 1<<10))))
-	}
-	if o.KVLayout == Streams {
-		cfg.Slots = min(conversations, cfg.Capacity/cfg.Window)
-		if cfg.Slots < cfg.Parallel {
-			o.warn(fmt.Sprintf("the cache has room for only %d streams of %d tokens, and so as many replies at once: raise --cache-tokens, or lower --ctx", cfg.Slots, cfg.Window))
+// warningOnce keeps each replica and each attempt from repeating a warning.
+func (o Options) warningOnce() Options {
+	warn, said := o.warn, map[string]bool{}
+	o.Warn = func(message string) {
+		if !said[message] {
+			said[message] = true
+			warn(message)
 		}
-		cfg.Parallel, cfg.Capacity = min(cfg.Parallel, cfg.Slots), cfg.Slots*cfg.Window
 	}
-	if cache := int64(cfg.Capacity) * file.CacheBytes; memory > 0 && file.Size+cache > memory {
-		return cfg, fmt.Errorf("%s needs %s for its weights and %s for a cache of %d tokens, but there is %s of memory: lower --max-tokens, --ctx or --cache-tokens, or use a smaller quantization",
-			file.Path(), format.HumanBytes(file.Size), format.HumanBytes(cache), cfg.Capacity, format.HumanBytes(memory))
+	return o
+}
+
+func (o Options) wish() fit.Wish {
+	return fit.Wish{
+		Context: o.Context, Estimate: o.ContextIsEstimate, CacheTokens: o.CacheTokens, Parallel: o.Parallel, Batch: o.BatchTokens,
+		Unified: o.KVLayout == Unified, Streams: o.KVLayout == Streams, KVType: string(o.KVType), GPULayers: o.GPULayers,
+		PlainAttention: o.Attention == PlainAttention,
 	}
-	return cfg, nil
 }

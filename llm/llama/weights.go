@@ -7,9 +7,11 @@ import "C"
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"unsafe"
 
+	"cure/internal/fit"
 	"cure/internal/gguf"
 )
 
@@ -20,13 +22,14 @@ type weights struct {
 	path  string
 	c     *C.struct_llama_model
 	vocab *vocabulary
+	onGPU bool
 }
 
-func loadWeights(ctx context.Context, file *gguf.File, opts Options) (*weights, error) {
+func loadWeights(ctx context.Context, file *gguf.File, opts Options, planned fit.Replica) (*weights, error) {
 	start()
-	if !C.guard_tuned() {
+	if !tuned() && planned.Offloaded() <= len(file.Layers) {
 		warnUntuned.Do(func() {
-			opts.warn("this build does not use the CPU's vector instructions and is several times slower: build it with `make build`")
+			opts.warn("this build does not use the CPU's vector instructions and is several times slower: " + adviceIfUntuned)
 		})
 	}
 	path := C.CString(file.Path())
@@ -39,18 +42,32 @@ func loadWeights(ctx context.Context, file *gguf.File, opts Options) (*weights, 
 	stop := C.guard_flag_new()
 	defer C.guard_flag_free(stop)
 
+	var placement C.guard_placement
+	for i, share := range planned.Shares[:min(len(planned.Shares), C.GUARD_MOST_GPUS)] {
+		name := C.CString(share.GPU)
+		placement.gpus[i], placement.shares[i] = C.ggml_backend_dev_by_name(name), C.float(share.Layers)
+		C.free(unsafe.Pointer(name))
+	}
+	placement.layers = C.int32_t(planned.Offloaded())
+
 	var report C.guard_report
 	release := raiseWhenDone(ctx, stop)
-	model := C.guard_load(path, pretokenizer, C.bool(!opts.NoRepack), stop, &report)
+	model := C.guard_load(path, pretokenizer, C.bool(!opts.NoRepack), &placement, stop, &report)
 	release()
 	if model == nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		return nil, fmt.Errorf("%s cannot be loaded (%w): it is damaged, or of a family that the built-in llama.cpp of December 2025 does not know",
-			file.Path(), reason(&report))
+		err, advice := reason(&report), "it is damaged, or newer than this llama.cpp: "+adviceIfUnknown
+		switch {
+		case bool(report.out_of_memory):
+			advice = "free some memory, or use a smaller quantization"
+		case strings.Contains(err.Error(), "unknown model architecture"):
+			return nil, fmt.Errorf("%s has the unknown model architecture %q: %s", file.Path(), file.Architecture, adviceIfUnknown)
+		}
+		return nil, fmt.Errorf("%s cannot be loaded (%w): %s", file.Path(), err, advice)
 	}
-	w := &weights{path: file.Path(), c: model, vocab: newVocabulary(C.llama_model_get_vocab(model))}
+	w := &weights{path: file.Path(), c: model, vocab: newVocabulary(C.llama_model_get_vocab(model)), onGPU: len(planned.Shares) > 0}
 	if w.vocab.kind == C.LLAMA_VOCAB_TYPE_NONE || w.vocab.size() == 0 {
 		w.free()
 		return nil, fmt.Errorf("%s has no tokenizer: fetch or convert it again", file.Path())
@@ -63,9 +80,11 @@ func loadWeights(ctx context.Context, file *gguf.File, opts Options) (*weights, 
 
 func (w *weights) free() { C.llama_model_free(w.c) }
 
-// reusable reports whether the model's cache can be forked and rewound.
-func (w *weights) reusable() bool {
-	return !bool(C.llama_model_is_recurrent(w.c) || C.llama_model_is_hybrid(w.c))
+// reusable reports whether the model's cache can be forked and rewound in
+// conversations of up to so many tokens.
+func (w *weights) reusable(tokens int) bool {
+	reach := int(C.llama_model_n_swa(w.c))
+	return !bool(C.llama_model_is_recurrent(w.c) || C.llama_model_is_hybrid(w.c)) && (reach == 0 || reach >= tokens)
 }
 
 // autoregressive reports whether the model writes a token at a time from its

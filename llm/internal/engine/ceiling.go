@@ -23,7 +23,7 @@ func Ceiling(ctx context.Context, d Decoder, cfg Config, load Load) error {
 		return err
 	}
 	b := bare{decoder: d, held: make([]int, cfg.Parallel)}
-	if err := b.feed(ctx, trunk, 1, cfg.Batch, false); err != nil {
+	if err := b.feed(ctx, trunk, 0, 1, cfg.Batch, false); err != nil {
 		return err
 	}
 	for slot := 1; slot < cfg.Parallel && trunk > 0; slot++ {
@@ -32,10 +32,10 @@ func Ceiling(ctx context.Context, d Decoder, cfg Config, load Load) error {
 	}
 	for load.Prefill -= trunk; load.Prefill+load.Decode > 0; {
 		prefill, decode := min(lap.Prefill, load.Prefill), min(lap.Decode, load.Decode)
-		if err := b.feed(ctx, prefill, cfg.Parallel, cfg.Batch, false); err != nil {
+		if err := b.feed(ctx, prefill, 0, cfg.Parallel, cfg.Batch, false); err != nil {
 			return err
 		}
-		if err := b.feed(ctx, decode, cfg.Parallel, cfg.Parallel, true); err != nil {
+		if err := b.feed(ctx, decode, 0, cfg.Parallel, cfg.Parallel, true); err != nil {
 			return err
 		}
 		load.Prefill, load.Decode = load.Prefill-prefill, load.Decode-decode
@@ -72,14 +72,14 @@ type bare struct {
 	batch   []Entry
 }
 
-// feed deals tokens to the first slots in turn, so many in a step.
-func (b *bare) feed(ctx context.Context, tokens, slots, step int, logits bool) error {
+// feed deals tokens to a range of slots in turn, so many in a step.
+func (b *bare) feed(ctx context.Context, tokens, from, to, step int, logits bool) error {
 	for dealt := 0; dealt < tokens; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		for b.batch = b.batch[:0]; len(b.batch) < step && dealt < tokens; dealt++ {
-			slot := dealt % slots
+			slot := from + dealt%(to-from)
 			// Any ordinary token costs the same, and every vocabulary has these.
 			b.batch = append(b.batch, Entry{Slot: Slot(slot), Token: Token(32 + dealt%97), Pos: b.held[slot], Logits: logits})
 			b.held[slot]++

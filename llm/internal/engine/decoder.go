@@ -41,6 +41,9 @@ type Config struct {
 	// Tile, if above 1, is the number of entries that the Decoder computes
 	// together. Those left over in a batch cost far more each.
 	Tile int
+	// Gap is the most idle slots in a row that Streams fills. Beyond that,
+	// another pass through the model is cheaper.
+	Gap int
 	// Capacity is the most tokens that all slots hold together.
 	Capacity int
 	// Window is the most tokens in one conversation, at most Capacity.

@@ -41,26 +41,29 @@ type Result struct {
 	Share float64
 }
 
-// An Engine owns a Decoder in one goroutine.
+// An Engine owns the Decoders of one copy of a model, in one goroutine.
 type Engine struct {
-	window    int
+	window, parallel, slots int
+
 	submit    chan *sequence
 	closeOnce sync.Once
 	closing   chan struct{}
 	closed    chan struct{}
-	scheduler *scheduler // belongs to the goroutine until closed is closed
+	ladder    ladder // belongs to the goroutine until closed is closed
 
 	prefilled, generated atomic.Int64
 }
 
-// New starts an engine. Close stops it.
-func New(d Decoder, cfg Config) *Engine {
+// New starts an engine on rungs with ever longer windows. Close stops it.
+func New(rungs ...Rung) *Engine {
 	e := &Engine{
-		window:    cfg.Window,
-		submit:    make(chan *sequence),
-		closing:   make(chan struct{}),
-		closed:    make(chan struct{}),
-		scheduler: newScheduler(d, cfg),
+		window:   rungs[len(rungs)-1].Window,
+		parallel: rungs[0].Parallel,
+		slots:    rungs[0].Slots,
+		submit:   make(chan *sequence),
+		closing:  make(chan struct{}),
+		closed:   make(chan struct{}),
+		ladder:   newLadder(rungs...),
 	}
 	go e.loop()
 	return e
@@ -108,28 +111,28 @@ func (e *Engine) Close() {
 func (e *Engine) loop() {
 	defer close(e.closed)
 	for e.receive() {
-		prefilled, generated := e.scheduler.step()
+		prefilled, generated := e.ladder.step()
 		e.prefilled.Add(int64(prefilled))
 		e.generated.Add(int64(generated))
 	}
-	e.scheduler.failAll(ErrClosed)
+	e.ladder.failAll(ErrClosed)
 }
 
 // receive queues every request that has arrived, and waits for one if there
 // is nothing else to do. It returns false once the engine is closing.
 func (e *Engine) receive() bool {
 	for {
-		if e.scheduler.idle() {
+		if e.ladder.idle() {
 			select {
 			case seq := <-e.submit:
-				e.scheduler.enqueue(seq)
+				e.ladder[0].enqueue(seq)
 			case <-e.closing:
 				return false
 			}
 		}
 		select {
 		case seq := <-e.submit:
-			e.scheduler.enqueue(seq)
+			e.ladder[0].enqueue(seq)
 		case <-e.closing:
 			return false
 		default:

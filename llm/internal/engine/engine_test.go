@@ -17,7 +17,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func TestConcurrentCallersGetTheirOwnReplies(t *testing.T) {
 	cfg := Config{Parallel: 4, Slots: 6, Batch: 8, Capacity: 60, Window: 50, Ends: endsAtZero}
 	fake := newFake(cfg)
-	e := New(fake, cfg)
+	e := New(Rung{fake, cfg})
 	var wg sync.WaitGroup
 	for i := range int32(200) {
 		wg.Go(func() {
@@ -41,13 +41,13 @@ func TestConcurrentCallersGetTheirOwnReplies(t *testing.T) {
 	if fake.fault != nil {
 		t.Error(fake.fault)
 	}
-	if slices.ContainsFunc(e.scheduler.cache.slots, func(s *slot) bool { return s.busy }) {
+	if slices.ContainsFunc(e.ladder[0].cache.slots, func(s *slot) bool { return s.busy }) {
 		t.Error("a slot leaked")
 	}
 }
 
 func TestTokensAreCounted(t *testing.T) {
-	e := New(newFake(roomy()), roomy())
+	e := New(Rung{newFake(roomy()), roomy()})
 	if _, err := e.Generate(t.Context(), request(make([]Token, 30), 0)); err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +58,7 @@ func TestTokensAreCounted(t *testing.T) {
 }
 
 func TestRefusedRequests(t *testing.T) {
-	e := New(newFake(roomy()), roomy())
+	e := New(Rung{newFake(roomy()), roomy()})
 	for _, n := range []int{395, 400, 9000} {
 		if _, err := e.Generate(t.Context(), request(make([]Token, n), 0)); !errors.Is(err, llm.ErrTooLong) {
 			t.Errorf("prompt of %d tokens: %v", n, err)

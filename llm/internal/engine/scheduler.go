@@ -26,6 +26,10 @@ type scheduler struct {
 	sampler *samplerPool
 	waiting []*sequence // in order of admission
 	running []*sequence // oldest first
+	// places is the most that may be running.
+	places int
+	// next, if set, takes the conversations that outgrow the window.
+	next *scheduler
 
 	// The current step: its entries, and the sequences that get logits.
 	batch []Entry
@@ -35,12 +39,16 @@ type scheduler struct {
 }
 
 func newScheduler(d Decoder, cfg Config) *scheduler {
-	return &scheduler{cfg: cfg, decoder: d, cache: newCache(d, cfg), sampler: newSamplerPool(cfg.Threads)}
+	return &scheduler{cfg: cfg, decoder: d, cache: newCache(d, cfg), sampler: newSamplerPool(cfg.Threads), places: cfg.Parallel}
 }
 
 func (s *scheduler) idle() bool { return len(s.waiting)+len(s.running) == 0 }
 
 func (s *scheduler) enqueue(seq *sequence) {
+	if s.next != nil && len(seq.tokens) >= s.cfg.Window {
+		s.next.enqueue(seq)
+		return
+	}
 	if src, n := s.cache.match(seq.reusable()); n > 0 {
 		s.cache.touch(src)
 	}
@@ -96,7 +104,7 @@ func (s *scheduler) dropCanceled() {
 
 // admit gives slots to waiting sequences, in order, while there is room.
 func (s *scheduler) admit() {
-	for i := 0; i < len(s.waiting) && len(s.running) < s.cfg.Parallel; {
+	for i := 0; i < len(s.waiting) && len(s.running) < s.places; {
 		seq := s.waiting[i]
 		if !s.fits(seq) {
 			return
@@ -198,6 +206,9 @@ func (s *scheduler) advance(seq *sequence, d draw) {
 		s.finish(seq, outcome{result: seq.result(llm.StopUntil)})
 	case seq.generated() == seq.req.MaxTokens:
 		s.finish(seq, outcome{result: seq.result(llm.StopLength)})
+	case len(seq.tokens) == s.cfg.Window && s.next != nil:
+		s.stop(seq)
+		s.next.enqueue(seq)
 	case len(seq.tokens) == s.cfg.Window:
 		s.finish(seq, outcome{err: fmt.Errorf("%w: its %d tokens and an unfinished reply of %d fill a context of %d",
 			llm.ErrTooLong, len(seq.req.Prompt), seq.generated(), s.cfg.Window)})

@@ -39,19 +39,32 @@ func drawConfig(t *rapid.T) Config {
 	cfg.Window = rapid.IntRange(16, 70).Draw(t, "window")
 	cfg.Capacity = cfg.Window + rapid.IntRange(0, 60).Draw(t, "spare capacity")
 	cfg.Tile = rapid.SampledFrom([]int{0, 2, 4}).Draw(t, "tile")
+	cfg.Gap = rapid.IntRange(0, 6).Draw(t, "gap")
 	cfg.NoReuse = rapid.IntRange(0, 9).Draw(t, "reuse") == 9
 	return cfg
 }
 
-// drawLayout returns a scheduler on a unified cache, or on streams.
-func drawLayout(t *rapid.T, cfg Config) (*scheduler, *fakeDecoder) {
+// drawLayout returns a unified cache, or streams.
+func drawLayout(t *rapid.T, cfg Config) (Rung, *fakeDecoder) {
 	fake := newFake(cfg)
 	if !rapid.Bool().Draw(t, "streams") {
-		return newScheduler(fake, cfg), fake
+		return Rung{fake, cfg}, fake
 	}
 	cfg.Capacity = cfg.Slots * cfg.Window
 	fake.cfg.Batch, fake.cfg.Capacity = cfg.Batch+cfg.Slots, cfg.Capacity
-	return newScheduler(Streams(fake, cfg), cfg), fake
+	return Rung{Streams(fake, cfg), cfg}, fake
+}
+
+// drawLadder ends with the given rung, and may have one with a shorter window before it.
+func drawLadder(t *rapid.T, cfg Config) (ladder, []*fakeDecoder) {
+	long, fake := drawLayout(t, cfg)
+	if !rapid.Bool().Draw(t, "two rungs") {
+		return newLadder(long), []*fakeDecoder{fake}
+	}
+	first := drawConfig(t)
+	first.Window = min(first.Window, rapid.IntRange(2, cfg.Window-1).Draw(t, "short window"))
+	short, firstFake := drawLayout(t, first)
+	return newLadder(short, long), []*fakeDecoder{firstFake, fake}
 }
 
 // drawPrompt repeats, continues or branches from an earlier conversation.
@@ -73,14 +86,20 @@ func drawPrompt(t *rapid.T, earlier []*sequence, window int) []Token {
 }
 
 func TestSchedulingChangesNoReply(t *testing.T) {
-	var preempted, reused, canceled int
-	seeded.Check(t, 600, func(t *rapid.T) {
+	var preempted, reused, canceled, moved int
+	seeded.Check(t, 900, func(t *rapid.T) {
 		cfg := drawConfig(t)
-		s, fake := drawLayout(t, cfg)
+		l, fakes := drawLadder(t, cfg)
+		s, top := l[0], l[len(l)-1]
 		step := func() {
-			s.step()
-			if len(s.waiting) > 0 && s.waiting[0].generated() > 0 {
+			if l.step(); resumesNext(s) {
 				preempted++
+			}
+			if top != s && resumesNext(top) {
+				moved++
+			}
+			if top != s && len(s.running)+len(top.running) > s.cfg.Parallel {
+				t.Fatal("too many replies at once")
 			}
 		}
 		var seqs []*sequence
@@ -103,19 +122,14 @@ func TestSchedulingChangesNoReply(t *testing.T) {
 				cancels[i-1]()
 			}
 		}
-		for n := 0; !s.idle(); n++ {
+		for n := 0; !l.idle(); n++ {
 			if step(); n > 10000 {
 				t.Fatal("the scheduler makes no progress")
 			}
 		}
 
-		if fake.fault != nil {
-			t.Fatal(fake.fault)
-		}
-		for i, slot := range s.cache.slots {
-			if slot.busy || !slices.Equal(slot.tokens, fake.slots[i]) {
-				t.Fatalf("slot %d leaked: %+v, while the decoder holds %v", i, slot, fake.slots[i])
-			}
+		for i, fake := range fakes {
+			audit(t, l[i], fake)
 		}
 		for i, seq := range seqs {
 			if len(seq.done) == 0 {
@@ -133,13 +147,26 @@ func TestSchedulingChangesNoReply(t *testing.T) {
 			}
 		}
 	})
-	if preempted == 0 || reused == 0 || canceled == 0 {
-		t.Errorf("the cases miss something: %d preempted, %d tokens reused, %d canceled", preempted, reused, canceled)
+	if preempted == 0 || reused == 0 || canceled == 0 || moved == 0 {
+		t.Errorf("the cases miss something: %d preempted, %d tokens reused, %d canceled, %d moved up", preempted, reused, canceled, moved)
+	}
+}
+
+func resumesNext(s *scheduler) bool { return len(s.waiting) > 0 && s.waiting[0].generated() > 0 }
+
+func audit(t *rapid.T, s *scheduler, fake *fakeDecoder) {
+	if fake.fault != nil {
+		t.Fatal(fake.fault)
+	}
+	for i, slot := range s.cache.slots {
+		if slot.busy || !slices.Equal(slot.tokens, fake.slots[i]) {
+			t.Fatalf("slot %d leaked: %+v, while the decoder holds %v", i, slot, fake.slots[i])
+		}
 	}
 }
 
 func roomy() Config {
-	return Config{Parallel: 8, Slots: 16, Batch: 16, Capacity: 4000, Window: 400, Ends: func(Token) bool { return false }}
+	return Config{Parallel: 8, Slots: 16, Batch: 16, Gap: 4, Capacity: 4000, Window: 400, Ends: func(Token) bool { return false }}
 }
 
 func request(prompt []Token, seed int32) Request {

@@ -5,22 +5,19 @@ import (
 	"slices"
 )
 
-// widestGap is the most idle slots in a row that are worth a filler each.
-// Beyond that, another pass through the model is cheaper.
-const widestGap = 4
-
 // Streams adapts a Decoder that makes one pass through the model for each run
 // of consecutive slots in a batch. It sorts each batch by slot, and closes the
 // gaps that finished replies leave with tokens that it drops again. So d must
 // take Batch+Slots entries in a step, and hold Window tokens in every slot.
 func Streams(d Decoder, cfg Config) Decoder {
-	return &streams{Decoder: d, held: make([]int, cfg.Slots), pads: !cfg.NoReuse}
+	return &streams{Decoder: d, held: make([]int, cfg.Slots), pads: !cfg.NoReuse, gap: Slot(cfg.Gap)}
 }
 
 type streams struct {
 	Decoder
 	held []int // tokens in each slot
 	pads bool
+	gap  Slot
 
 	order   []int // of the batch's entries, by slot
 	sorted  []Entry
@@ -53,7 +50,7 @@ func (s *streams) arrange(batch []Entry) {
 	slices.SortStableFunc(s.order, func(a, b int) int { return cmp.Compare(batch[a].Slot, batch[b].Slot) })
 	for k, i := range s.order {
 		e := batch[i]
-		if idle := batch[s.order[max(k-1, 0)]].Slot + 1; s.pads && e.Slot-idle <= widestGap {
+		if idle := batch[s.order[max(k-1, 0)]].Slot + 1; s.pads && e.Slot-idle <= s.gap {
 			for ; idle < e.Slot; idle++ {
 				s.sorted, s.fillers = append(s.sorted, Entry{Slot: idle, Token: e.Token, Pos: s.held[idle]}), append(s.fillers, idle)
 			}

@@ -1,0 +1,7 @@
+//go:build !cuda
+
+package llama
+
+func cudaBuild() string { return "" }
+
+func startCUDA() cudaState { return cudaState{} }
