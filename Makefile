@@ -14,8 +14,10 @@ LLAMA := cuda
 else ifeq ($(filter build,$(or $(MAKECMDGOALS),build)),)
 -include build/choice.mk
 endif
+NVCC ?= $(or $(shell command -v nvcc),/usr/local/cuda/bin/nvcc)
+NVCC_PATH := $(abspath $(shell command -v $(NVCC)))
 ifeq ($(MAKECMDGOALS),gpu-check)
-LLAMA ?= $(if $(shell command -v $(or $(NVCC),nvcc)),cuda,bundled)
+LLAMA ?= $(if $(NVCC_PATH),cuda,bundled)
 endif
 LLAMA ?= bundled
 

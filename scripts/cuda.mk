@@ -1,7 +1,5 @@
 # Compiles ggml's CUDA backend from the pinned module. The objects are kept
-# under build/, apart for each module version, toolkit and list of architectures.
-NVCC ?= $(or $(shell command -v nvcc),/usr/local/cuda/bin/nvcc)
-NVCC_PATH := $(abspath $(shell command -v $(NVCC)))
+# under build/, apart for each module version, toolkit, list of architectures and set of flags.
 ifeq ($(NVCC_PATH),)
 $(error $(NVCC) was not found: install the CUDA toolkit (docs/gpu.md) and put nvcc on PATH or in NVCC, or run `make build` for the CPU)
 endif
@@ -28,18 +26,18 @@ ifeq ($(wildcard $(CUDA_LIB)/libcublas.so)$(filter cuda-glue,$(MAKECMDGOALS)),)
 $(error cuBLAS is not in $(CUDA_LIB): install its development package, libcublas-dev)
 endif
 
-NVCC_VERSION := $(shell $(NVCC_PATH) --version | sed -n 's/.*, V//p')
-OBJECTS := build/$(notdir $(OLLAMA))-cuda$(NVCC_VERSION)-sm$(shell echo $(CUDA_ARCH) | tr ' ' -)
-
 # The files and flags of the backend's CMakeLists.txt. Without virtual memory
 # management it does not link the driver, and so starts on any machine. The
 # newest architecture is also kept as PTX, for the driver to compile for later GPUs.
 SOURCES := $(wildcard $(addprefix $(KERNELS)/,*.cu $(addprefix template-instances/, \
 	fattn-tile*.cu fattn-mma*.cu mmq*.cu mmf*.cu fattn-vec*f16-f16.cu fattn-vec*q8_0-q8_0.cu fattn-vec*q4_0-q4_0.cu)))
-COMPILE := $(NVCC_PATH) -ccbin $(CXX) -std=c++17 -O3 -w -use_fast_math -extended-lambda -Xcompiler -fPIC \
-	-DNDEBUG -DGGML_CUDA_NO_VMM -DGGML_CUDA_USE_GRAPHS -DGGML_CUDA_PEER_MAX_BATCH_SIZE=128 -I$(GGML)/include -I$(GGML)/src \
+CUDA_FLAGS := -ccbin $(CXX) -std=c++17 -O3 -w -use_fast_math -extended-lambda -Xcompiler -fPIC \
+	-DNDEBUG -DGGML_CUDA_NO_VMM -DGGML_CUDA_USE_GRAPHS -DGGML_CUDA_PEER_MAX_BATCH_SIZE=128
+COMPILE := $(NVCC_PATH) $(CUDA_FLAGS) -I$(GGML)/include -I$(GGML)/src \
 	$(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) \
 	-gencode arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))
+NVCC_VERSION := $(shell $(NVCC_PATH) --version | sed -n 's/.*, V//p')
+OBJECTS := build/$(notdir $(OLLAMA))-cuda$(NVCC_VERSION)-sm$(shell echo $(CUDA_ARCH) | tr ' ' -)-$(firstword $(shell echo '$(CUDA_FLAGS)' | cksum))
 JOBS ?= $(shell nproc)
 MAKEFLAGS += -j$(JOBS)
 

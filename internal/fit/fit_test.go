@@ -65,7 +65,7 @@ func TestThePapersModelsFitEachMachine(t *testing.T) {
 				t.Fatal(machine, model, err)
 			}
 			t.Logf("%s, %s: %s", machine, model, p)
-			whole, partly := machine != "none" && (machine != "8 GB" || model == "llama3.1-8b:q4"), p.Replicas[0].Offloaded() > p.Layers/2
+			whole, partly := machine != "none" && (machine != "8 GB" || model == "llama3.1-8b:q4"), p.Replicas[0].Offloaded() > p.Layers/3
 			switch err := audit(file, m, p); {
 			case err != nil:
 				t.Error(err)
@@ -82,7 +82,7 @@ func TestThePapersModelsFitEachMachine(t *testing.T) {
 
 func TestWishesAndOddMachines(t *testing.T) {
 	llama, large := fittest.Models["llama3.1-8b"], fittest.Model(80, 8192, 28672, 8, 128256, 8.5, false)
-	sliding, recurrent := *llama, *llama
+	qwen, sliding, recurrent := fittest.Models["qwen2.5-7b"], *llama, *llama
 	sliding.Reach, recurrent.StateBytes, recurrent.CacheBytes = 4096, 64<<20, 0
 	for _, c := range []struct {
 		file *gguf.File
@@ -100,6 +100,7 @@ func TestWishesAndOddMachines(t *testing.T) {
 		{llama, []int64{1}, paper, "CPU: 16 at once, f16 cache of 26000 shared tokens (3.4 GB), up to 26000 a conversation [the GPU has only"},
 		{llama, []int64{24, 80}, fit.Wish{Single: true}, "CUDA1: all"},
 		{llama, []int64{80}, fit.Wish{Context: 2048}, "64 at once, f16 cache of 128 × 2048 tokens (34 GB), up to 2048"},
+		{qwen, []int64{24}, fit.Wish{Streams: true, Parallel: 64, Context: 1280, CacheTokens: 64 * 1280}, "all 28 layers, 64 at once, f16 cache of 64 × 1280 tokens (4.7 GB), up"},
 		{llama, []int64{80, 80}, fit.Wish{Parallel: 5}, "CUDA0: all 32 layers, 3 at once"},
 		{llama, []int64{80, 80}, fit.Wish{Parallel: 1}, "CUDA0: all 32 layers, 1 at once"},
 		{llama, []int64{40}, fit.Wish{Parallel: 128}, "128 at once"},
@@ -169,7 +170,7 @@ func TestEveryPlanFitsAndKeepsToTheWish(t *testing.T) {
 func TestLoadStepsDownUntilMemoryIsFound(t *testing.T) {
 	file := fittest.Models["llama3.1-8b"]
 	// The GPU says that 40 GB are free, and gives fewer.
-	for given, layers := range map[int64]int{41 << 30: 33, 30 << 30: 33, 12 << 30: 33, 6 << 30: 10, 0: 0} {
+	for given, layers := range map[int64]int{41 << 30: 33, 30 << 30: 33, 12 << 30: 33, 6 << 30: 5, 0: 0} {
 		var tried []fit.Plan
 		warnings := 0
 		err := fit.Load(file, fittest.Machine(40), paper, func(string) { warnings++ }, func(p fit.Plan) error {

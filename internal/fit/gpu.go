@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// margin is left free on each GPU, for cuBLAS and the kernels' scratch space.
+	// margin is left free on each GPU for each cache, for cuBLAS and the kernels' scratch space.
 	margin = 512 << 20
 	// gpuParallel is the default for each replica, where memory allows it.
 	gpuParallel = 64
@@ -138,7 +138,7 @@ func (p *planner) arrange(tokens, asked int) Replica {
 	length = length / pad * pad
 
 	caches := []Cache{p.streams(min(count, (tokens-long)/length), length), p.pool(long, min(parallel, poolParallel))}
-	if tokens/whole >= caches[0].Slots && (asked == 0 || tokens/whole >= parallel) || length >= whole {
+	if asked > 0 && tokens/whole >= parallel || asked == 0 && tokens/whole >= caches[0].Slots || length >= whole {
 		caches = []Cache{p.streams(min(count, tokens/whole), p.Context)}
 	}
 	streams, needed := caches[0].Slots, min(fewestStreams, parallel)
@@ -169,9 +169,9 @@ func (p *planner) arrange(tokens, asked int) Replica {
 // deal shares the last layers among the GPUs in proportion to their room, as
 // llama.cpp does, and reports whether all fits.
 func (p *planner) deal(r *Replica, gpus []GPU, layers int) bool {
-	var perLayer, overhead int64 = 0, margin
+	var perLayer, overhead int64
 	for _, c := range r.Caches {
-		if overhead += p.workspace(c); !c.OnHost {
+		if overhead += margin + p.workspace(c, layers <= len(p.file.Layers)); !c.OnHost {
 			perLayer += c.Bytes / int64(len(p.file.Layers))
 		}
 	}
@@ -197,7 +197,8 @@ func (p *planner) deal(r *Replica, gpus []GPU, layers int) bool {
 }
 
 // workspace estimates what llama.cpp needs for a full batch in a full cache.
-func (p *planner) workspace(c Cache) int64 {
+// For such a batch it also copies what is partly on the CPU to the GPU, piece by piece.
+func (p *planner) workspace(c Cache, partly bool) int64 {
 	batch, cells, f := int64(p.batch(true)), int64(c.Tokens), p.file
 	if c.Streams {
 		batch, cells = batch+int64(c.Slots), int64(c.Context)
@@ -207,7 +208,10 @@ func (p *planner) workspace(c Cache) int64 {
 		perCell += 4 * f.Heads
 	}
 	bytes := batch * (4*max(f.Vocabulary, 3*f.FeedForward) + 4*4*f.Width + perCell*cells)
-	if c.OnHost || p.KVType != "f16" { // a layer's cache is copied, at 16 bits
+	if partly {
+		bytes += f.Output
+	}
+	if partly || c.OnHost || p.KVType != "f16" { // a layer's cache is copied, at 16 bits
 		bytes += int64(c.Tokens) * (f.CacheBytes / int64(len(f.Layers)))
 	}
 	return bytes

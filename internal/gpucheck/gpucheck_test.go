@@ -12,7 +12,7 @@ import (
 
 func TestLogitsAgreeOnTheCPU(t *testing.T) {
 	all, err := Logits(t.Context(), t.TempDir(), llama.CPU, func(string) {})
-	if err != nil || len(all) != 3 {
+	if err != nil || len(all) != 6 {
 		t.Fatal(all, err)
 	}
 	for _, a := range all {

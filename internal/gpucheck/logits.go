@@ -4,6 +4,7 @@ package gpucheck
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"path/filepath"
 
@@ -23,10 +24,19 @@ type Agreement struct {
 	Passed   bool     `json:"passed"`
 }
 
-// Logits runs the comparisons on a target, with a model that it writes to dir.
+// Logits runs the comparisons on a target, with models that it writes to dir.
 func Logits(ctx context.Context, dir string, target llama.Target, warn func(string)) (all []Agreement, _ error) {
-	path := filepath.Join(dir, "logits.gguf")
-	if err := Small.write(ctx, path); err != nil {
+	for _, shape := range []Shape{Small, even} {
+		some, err := shape.compare(ctx, filepath.Join(dir, "logits.gguf"), target, warn)
+		if all = append(all, some...); err != nil {
+			return all, err
+		}
+	}
+	return all, nil
+}
+
+func (s Shape) compare(ctx context.Context, path string, target llama.Target, warn func(string)) (all []Agreement, _ error) {
+	if err := s.write(ctx, path); err != nil {
 		return nil, err
 	}
 	want, _, err := logitsOf(ctx, path, llama.Options{Device: llama.CPU, Attention: llama.PlainAttention, Warn: warn})
@@ -40,7 +50,7 @@ func Logits(ctx context.Context, dir string, target llama.Target, warn func(stri
 		{"unified", llama.Options{KVLayout: llama.Unified}},
 		{"streams", llama.Options{KVLayout: llama.Streams}},
 		{"q8_0 cache", llama.Options{KVType: llama.KVQ8}},
-		{"half the layers", llama.Options{GPULayers: new(int(Small.Layers / 2))}},
+		{"half the layers", llama.Options{GPULayers: new(int(s.Layers / 2))}},
 	} {
 		c.opts.Device, c.opts.Warn = target, warn
 		got, plan, err := logitsOf(ctx, path, c.opts)
@@ -54,7 +64,7 @@ func Logits(ctx context.Context, dir string, target llama.Target, warn func(stri
 		for _, rows := range got {
 			worst = max(worst, Distance(rows, want[0]))
 		}
-		a := Agreement{Case: c.name, Plan: plan.String(), Limit: limit, Passed: worst < limit}
+		a := Agreement{Case: fmt.Sprintf("%d heads to a key, %s", s.Heads/s.KeyHeads, c.name), Plan: plan.String(), Limit: limit, Passed: worst < limit}
 		if worst < math.Inf(1) {
 			a.Distance = &worst
 		}

@@ -20,8 +20,10 @@ type Shape struct {
 	Layers, Width, FeedForward, Heads, KeyHeads, Vocabulary uint32
 }
 
-// Large is the shape of Qwen2.5-7B. Small has heads of the same width, and as many to a key.
+// Large is the shape of Qwen2.5-7B. Small has heads of the same width, and as
+// many to a key. So has even, for Llama 3.1 and Qwen3, which take other kernels.
 var (
+	even  = Shape{"another small model", 4, 1024, 1024, 8, 2, 1024}
 	Large = Shape{"Qwen2.5-7B", 28, 3584, 18944, 28, 4, 152064}
 	Small = Shape{"a small model", 4, 896, 1024, 7, 1, 1024}
 )

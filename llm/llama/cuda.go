@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // cudaBuild names the CUDA backend in this build.
@@ -48,4 +49,21 @@ func startCUDA() (found cudaState) {
 		C.glue_register()
 	}
 	return found
+}
+
+// gpuUse is locked alone while a context is made: see glue_allow_dry_runs.
+var gpuUse sync.RWMutex
+
+func shareGPUs() (release func()) {
+	gpuUse.RLock()
+	return gpuUse.RUnlock
+}
+
+func ownGPUs() (release func()) {
+	gpuUse.Lock()
+	C.glue_allow_dry_runs(true)
+	return func() {
+		C.glue_allow_dry_runs(false)
+		gpuUse.Unlock()
+	}
 }

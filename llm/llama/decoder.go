@@ -65,11 +65,12 @@ func newDecoder(w *weights, l layout) (*decoder, error) {
 	switch {
 	case l.attention == PlainAttention:
 		p.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
-	case l.attention == FlashAttention || l.onHost: // for which llama.cpp would turn it off
+	case l.attention == FlashAttention || l.onHost || w.onGPU && w.onCPU: // llama.cpp would turn it off for the last two
 		p.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_ENABLED
 	case !w.onGPU:
 		d.kernel = C.attention_install(&p)
 	}
+	defer ownGPUs()()
 	var report C.guard_report
 	if d.c = C.guard_new_context(w.c, p, d.stop, &report); d.c == nil {
 		C.guard_flag_free(d.stop)
@@ -125,6 +126,7 @@ func (d *decoder) decode(batch []engine.Entry) error {
 			unsafe.Slice(b.logits, n)[i] = 1
 		}
 	}
+	defer shareGPUs()()
 	var report C.guard_report
 	switch code := C.guard_decode(d.c, b, &report); {
 	case bool(report.broken):

@@ -45,7 +45,8 @@ void on_log(ggml_log_level level, const char *text, void *) {
 void on_assertion(const char *text) {
     if (current != nullptr) {
         current->broken = true;
-        throw std::runtime_error(text);
+        // A failure of CUDA logs its cause, and then asserts without it.
+        throw std::runtime_error(std::strstr(current->error, "CUDA error") != nullptr ? current->error : text);
     }
     std::fprintf(stderr, "llama.cpp cannot run this model (%s). Replies finished so far are kept.\n", text);
     std::_Exit(1);
@@ -122,7 +123,11 @@ llama_context *guard_new_context(llama_model *model, llama_context_params params
 }
 
 int32_t guard_decode(llama_context *context, llama_batch batch, guard_report *report) {
-    return guarded<int32_t>(report, INT32_MIN, [&] { return llama_decode(context, batch); });
+    return guarded<int32_t>(report, INT32_MIN, [&] {
+        const int32_t code = llama_decode(context, batch);
+        llama_synchronize(context); // a GPU's faults show only now
+        return code;
+    });
 }
 
 int32_t guard_tokenize(const llama_vocab *vocab, const char *text, int32_t size, int32_t *tokens, int32_t room,

@@ -64,6 +64,7 @@ void llama_free(struct llama_context *);
 struct llama_batch llama_batch_init(int32_t tokens, int32_t embd, int32_t seqs);
 void llama_batch_free(struct llama_batch);
 int32_t llama_decode(struct llama_context *, struct llama_batch);
+void llama_synchronize(struct llama_context *);
 float *llama_get_logits_ith(struct llama_context *, int32_t i);
 float *llama_get_embeddings_ith(struct llama_context *, int32_t i);
 float *llama_get_embeddings_seq(struct llama_context *, int32_t seq);

@@ -154,7 +154,7 @@ func (o Options) furnishChat(r *replica, plan Plan, planned fit.Replica) error {
 			streams: c.Streams, onHost: c.OnHost, attention: o.Attention, kvType: KVType(plan.KVType),
 		}
 		switch {
-		case planned.Offloaded() > plan.Layers && !c.OnHost:
+		case !w.onCPU && !c.OnHost:
 			cfg.Gap, l.threads = gpuGap, min(l.threads, 4) // which would be started for every step, to look up its tokens
 		case !w.onGPU && !c.Streams && !plan.NoReuse: // the others would pay for the gaps
 			cfg.Tile = cpuTile

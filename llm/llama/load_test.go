@@ -50,7 +50,12 @@ func TestUnusableModelsAreNamed(t *testing.T) {
 func TestUnknownPreTokenizerIsWarnedOf(t *testing.T) {
 	for pre, want := range map[any]bool{nil: true, "default": true, "future": true, "smollm": false} {
 		var warnings []string
-		generator(t, testmodel.Tiny(t, metadata{"tokenizer.ggml.pre": pre}), llama.Options{Warn: func(w string) { warnings = append(warnings, w) }})
+		g, err := llama.NewGenerator(t.Context(), testmodel.Tiny(t, metadata{"tokenizer.ggml.pre": pre}), llama.Options{Warn: func(w string) { warnings = append(warnings, w) }})
+		if err == nil {
+			g.Close()
+		} else if warnings = []string{err.Error()}; pre != "future" { // which only an installed llama.cpp refuses
+			t.Error(err)
+		}
 		if got := strings.Contains(strings.Join(warnings, ""), "pre-tokenizer"); got != want {
 			t.Errorf("%v: warnings %q", pre, warnings)
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"cure/llm/internal/engine"
 )
 
@@ -24,19 +26,19 @@ func NewProbe(ctx context.Context, path string, opts Options, single bool) (*Pro
 // Plan returns how it was loaded.
 func (p *Probe) Plan() Plan { return p.model.plan }
 
-// Logits returns, for each cache of each replica, the rows of logits from a
-// fixed script of prompts, forks and rewinds. It needs four slots of 256 tokens.
-func (p *Probe) Logits() (all [][][]float32, _ error) {
-	for _, r := range p.model.replicas {
-		for _, rung := range r.rungs {
-			rows, err := engine.Script(rung)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, rows)
-		}
+// Logits returns, for the first cache of each replica, the logits from a
+// fixed script of prompts, forks and rewinds. The replicas run at the same
+// time. It needs four slots of 256 tokens.
+func (p *Probe) Logits() ([][][]float32, error) {
+	var replicas errgroup.Group
+	all := make([][][]float32, len(p.model.replicas))
+	for i, r := range p.model.replicas {
+		replicas.Go(func() (err error) {
+			all[i], err = engine.Script(r.rungs[0])
+			return err
+		})
 	}
-	return all, nil
+	return all, replicas.Wait()
 }
 
 // Speeds returns the tokens a second at which the first cache decodes each of

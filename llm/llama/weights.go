@@ -22,12 +22,15 @@ type weights struct {
 	path  string
 	c     *C.struct_llama_model
 	vocab *vocabulary
-	onGPU bool
+	// Where it has layers.
+	onGPU, onCPU bool
 }
 
 func loadWeights(ctx context.Context, file *gguf.File, opts Options, planned fit.Replica) (*weights, error) {
 	start()
-	if !tuned() && planned.Offloaded() <= len(file.Layers) {
+	defer shareGPUs()()
+	onCPU := planned.Offloaded() <= len(file.Layers)
+	if !tuned() && onCPU {
 		warnUntuned.Do(func() {
 			opts.warn("this build does not use the CPU's vector instructions and is several times slower: " + adviceIfUntuned)
 		})
@@ -67,7 +70,7 @@ func loadWeights(ctx context.Context, file *gguf.File, opts Options, planned fit
 		}
 		return nil, fmt.Errorf("%s cannot be loaded (%w): %s", file.Path(), err, advice)
 	}
-	w := &weights{path: file.Path(), c: model, vocab: newVocabulary(C.llama_model_get_vocab(model)), onGPU: len(planned.Shares) > 0}
+	w := &weights{path: file.Path(), c: model, vocab: newVocabulary(C.llama_model_get_vocab(model)), onGPU: len(planned.Shares) > 0, onCPU: onCPU}
 	if w.vocab.kind == C.LLAMA_VOCAB_TYPE_NONE || w.vocab.size() == 0 {
 		w.free()
 		return nil, fmt.Errorf("%s has no tokenizer: fetch or convert it again", file.Path())

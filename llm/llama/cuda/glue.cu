@@ -2,7 +2,9 @@
 
 #include <cuda_runtime.h>
 
-#include "ggml-backend.h"
+#include <atomic>
+
+#include "ggml-backend-impl.h"
 #include "ggml-cuda.h"
 
 #define QUOTED(...) #__VA_ARGS__
@@ -25,6 +27,33 @@ int attribute(cudaDeviceAttr name, int index) {
     int value = 0;
     text(cudaDeviceGetAttribute(&value, name, index));
     return value;
+}
+
+std::atomic<bool> dry_runs_allowed{false};
+// ggml's own functions, which are the same for every GPU.
+decltype(ggml_backend_i::graph_reserve) ggml_dry_run;
+decltype(ggml_backend_device_i::init_backend) ggml_new_backend;
+
+ggml_status dry_run(ggml_backend_t backend, ggml_cgraph *graph, bool allocate) {
+    if (!dry_runs_allowed) {
+        return GGML_STATUS_SUCCESS;
+    }
+    // If cuBLAS finds no memory to start in, the backend can never be freed.
+    constexpr size_t least = 256 << 20;
+    size_t free = 0, total = 0;
+    ggml_backend_dev_memory(backend->device, &free, &total);
+    const ggml_status status = free < least ? GGML_STATUS_ALLOC_FAILED : ggml_dry_run(backend, graph, allocate);
+    cudaGetLastError(); // which a failed allocation leaves behind
+    return status;
+}
+
+ggml_backend_t new_backend(ggml_backend_dev_t device, const char *parameters) {
+    ggml_backend_t backend = ggml_new_backend(device, parameters);
+    if (backend != nullptr) {
+        ggml_dry_run = backend->iface.graph_reserve;
+        backend->iface.graph_reserve = dry_run;
+    }
+    return backend;
 }
 
 } // namespace
@@ -54,4 +83,14 @@ const char *glue_try(int index, glue_gpu *gpu) {
     return text(error);
 }
 
-void glue_register(void) { ggml_backend_register(ggml_backend_cuda_reg()); }
+void glue_register(void) {
+    ggml_backend_reg_t cuda = ggml_backend_cuda_reg();
+    for (size_t i = 0; i < ggml_backend_reg_dev_count(cuda); i++) {
+        ggml_backend_dev_t device = ggml_backend_reg_dev_get(cuda, i);
+        ggml_new_backend = device->iface.init_backend;
+        device->iface.init_backend = new_backend;
+    }
+    ggml_backend_register(cuda);
+}
+
+void glue_allow_dry_runs(bool allowed) { dry_runs_allowed = allowed; }

@@ -27,6 +27,12 @@ const char *glue_count(int *gpus);
 const char *glue_try(int index, glue_gpu *);
 void glue_register(void);
 
+// The bundled backend sizes its scratch memory by a dry run, during which it
+// drops the copies of every thread, on every GPU, without an error. llama.cpp
+// asks for one whenever a stream is forked. They are skipped unless allowed
+// here, which is safe only while no other thread uses a GPU.
+void glue_allow_dry_runs(bool);
+
 #ifdef __cplusplus
 }
 #endif
