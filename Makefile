@@ -14,7 +14,8 @@ LLAMA := cuda
 else ifeq ($(filter build,$(or $(MAKECMDGOALS),build)),)
 -include build/choice.mk
 endif
-NVCC ?= $(or $(shell command -v nvcc),/usr/local/cuda/bin/nvcc)
+LAST_NVCC := $(wildcard $(shell sed -n 's/^NVCC ?= //p' build/choice.mk 2>/dev/null))
+NVCC ?= $(or $(LAST_NVCC),$(shell command -v nvcc),/usr/local/cuda/bin/nvcc)
 NVCC_PATH := $(abspath $(shell command -v $(NVCC)))
 ifeq ($(MAKECMDGOALS),gpu-check)
 LLAMA ?= $(if $(NVCC_PATH),cuda,bundled)

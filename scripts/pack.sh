@@ -24,6 +24,7 @@ done
 ollama=$(go list -m -f '{{.Dir}}' github.com/ollama/ollama)
 keep llama.cpp "$ollama/llama/llama.cpp"
 keep ggml "$ollama/ml/backend/ggml/ggml"
+sed '/^$/q' "$ollama/ml/backend/ggml/ggml/src/ggml-cpu/llamafile/sgemm.cpp" >"$folder/licenses/ggml/llamafile.txt"
 keep go "$(go env GOROOT)"
 echo "GCC's libstdc++ and libgcc are linked under the GPL, version 3, with the GCC Runtime Library Exception, version 3.1." >"$folder/licenses/gcc.txt"
 if [[ -n $cuda_license ]]; then
