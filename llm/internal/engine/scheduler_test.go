@@ -122,11 +122,7 @@ func TestSchedulingChangesNoReply(t *testing.T) {
 				cancels[i-1]()
 			}
 		}
-		for n := 0; !l.idle(); n++ {
-			if step(); n > 10000 {
-				t.Fatal("the scheduler makes no progress")
-			}
-		}
+		drain(t, l, step)
 
 		for i, fake := range fakes {
 			audit(t, l[i], fake)
@@ -149,6 +145,14 @@ func TestSchedulingChangesNoReply(t *testing.T) {
 	})
 	if preempted == 0 || reused == 0 || canceled == 0 || moved == 0 {
 		t.Errorf("the cases miss something: %d preempted, %d tokens reused, %d canceled, %d moved up", preempted, reused, canceled, moved)
+	}
+}
+
+func drain(t *rapid.T, l ladder, step func()) {
+	for n := 0; !l.idle(); n++ {
+		if step(); n > 10000 {
+			t.Fatal("the scheduler makes no progress")
+		}
 	}
 }
 
