@@ -111,7 +111,7 @@ func (c Config) connect(ctx context.Context, p Place) (host, error) {
 	return c.local(), c.Device.Check()
 }
 
-func (c Config) local() local { return local{c.Store, c.Options, c.Note, c.Scorer} }
+func (c Config) local() local { return local{c.Store, c.Options, c.Note} }
 
 // Open finds both models, and checks that they are of the right kinds.
 func Open(ctx context.Context, c Config) (Backend, error) {
@@ -128,11 +128,15 @@ func blame(err error) error {
 }
 
 func open(ctx context.Context, c Config) (Backend, error) {
+	b := &pair{config: c}
+	var scorerErr error
+	if c.Scorer != "" { // first, so that the chat model leaves it room
+		b.scorer, c.Reserve, scorerErr = c.local().scorer(ctx, c.Scorer)
+	}
 	chatHost, err := c.connect(ctx, c.Chat)
 	if err != nil {
 		return nil, err
 	}
-	b := &pair{config: c}
 	var chatErr error
 	b.chat, chatErr = chatHost.chat(ctx, c.Chat.Model)
 
@@ -143,10 +147,6 @@ func open(ctx context.Context, c Config) (Backend, error) {
 	}
 	if err == nil && c.Embedding.Backend != "" && (chatErr == nil || c.Embedding.Backend != OpenAI) {
 		b.embedding, err = embeddingHost.embedding(ctx, c.Embedding.Model, beside)
-	}
-	var scorerErr error
-	if c.Scorer != "" {
-		b.scorer, scorerErr = c.local().scorer(ctx, c.Scorer)
 	}
 	if err := errors.Join(chatErr, err, scorerErr); err != nil {
 		return nil, err

@@ -19,8 +19,6 @@ type local struct {
 	store *models.Store
 	opts  llama.Options
 	note  func(string)
-	// scorerName names a model that will be loaded beside the chat model.
-	scorerName string
 }
 
 // compute returns the options that are not about the chat model's conversations.
@@ -74,27 +72,23 @@ func (h local) chat(ctx context.Context, name string) (chatModel, error) {
 	if kind := cmp.Or(h.opts.KVType, llama.KVF16); kind != llama.KVF16 {
 		deviations = append(deviations, fmt.Sprintf("the KV cache is quantized to %s", kind))
 	}
-	if h.scorerName != "" { // any fault of the scorer is reported when it is opened
-		if _, scorer, err := h.find(ctx, h.scorerName, (*gguf.File).CheckText); err == nil {
-			const cacheTokens, workspace = 32768, 2 << 30
-			h.opts.Reserve = scorer.Size + cacheTokens*scorer.CacheBytes + workspace
-		}
-	}
 	return chatModel{Model: m, thinks: file.Thinks(), deviations: deviations, supports: supports, start: func(ctx context.Context, tokens int) (Generator, error) {
 		return h.start(ctx, m.Name, file, tokens)
 	}}, nil
 }
 
-func (h local) scorer(ctx context.Context, name string) (chatModel, error) {
+// scorer also returns the bytes that the model needs on a GPU.
+func (h local) scorer(ctx context.Context, name string) (chatModel, int64, error) {
+	const cacheTokens, workspace = 32768, 2 << 30
 	m, file, err := h.find(ctx, name, (*gguf.File).CheckText)
 	if err != nil {
-		return chatModel{}, fmt.Errorf("--scorer-model: %w\n  it takes a GGUF of peiyi9979/math-shepherd-mistral-7b-prm, or self for the chat model", err)
+		return chatModel{}, 0, fmt.Errorf("--scorer-model: %w\n  it takes a GGUF of peiyi9979/math-shepherd-mistral-7b-prm, or self for the chat model", err)
 	}
 	h.opts = h.compute()
 	h.opts.Plain = true
 	return chatModel{Model: m, start: func(ctx context.Context, tokens int) (Generator, error) {
 		return h.start(ctx, m.Name, file, tokens)
-	}}, nil
+	}}, file.Size + cacheTokens*file.CacheBytes + workspace, nil
 }
 
 func (h local) start(ctx context.Context, name string, file *gguf.File, tokens int) (Generator, error) {
@@ -112,7 +106,7 @@ func (h local) start(ctx context.Context, name string, file *gguf.File, tokens i
 	return advised{g, name, shorten}, nil
 }
 
-// Expecting gives options that state no context one for conversations of so many tokens.
+// Expecting sets an unset context to an estimate of so many tokens.
 func Expecting(opts llama.Options, tokens int) llama.Options {
 	if opts.Context == 0 {
 		opts.Context, opts.ContextIsEstimate = min(tokens, cmp.Or(opts.CacheTokens, tokens)), true
